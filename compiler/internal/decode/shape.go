@@ -1,0 +1,88 @@
+package decode
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// A shape is what the tags of a struct type say.
+type shape struct {
+	fields []*field
+	keys   []string
+	node   []int // the index of the embedded Node, if any
+	open   bool
+}
+
+type field struct {
+	key             string
+	index           []int
+	required, empty bool
+	raw             bool // it is a *model.Value
+	oneof           []string
+	min, max        *int64
+	fallback        *model.Value
+	item            *field // the rules for a list's items
+}
+
+func (f *field) element() *field {
+	if f.item == nil {
+		return &field{key: "each item"}
+	}
+	return f.item
+}
+
+var shapes sync.Map // reflect.Type to *shape
+
+func shapeOf(t reflect.Type) *shape {
+	if known, ok := shapes.Load(t); ok {
+		return known.(*shape)
+	}
+	s := &shape{}
+	for _, member := range reflect.VisibleFields(t) {
+		switch tag, tagged := member.Tag.Lookup("field"); {
+		case member.Type == reflect.TypeFor[Node]():
+			s.node = member.Index
+		case member.Type == reflect.TypeFor[Open]():
+			s.open = true
+		case tagged:
+			f := newField(member, strings.Split(tag, ","))
+			s.fields, s.keys = append(s.fields, f), append(s.keys, f.key)
+		}
+	}
+	shapes.Store(t, s)
+	return s
+}
+
+func newField(member reflect.StructField, tag []string) *field {
+	f := &field{
+		key: tag[0], index: member.Index, raw: member.Type == valueType,
+		required: slices.Contains(tag[1:], "required"), empty: slices.Contains(tag[1:], "empty"),
+		min: bound(member.Tag.Get("min")), max: bound(member.Tag.Get("max")),
+	}
+	if choices, ok := member.Tag.Lookup("oneof"); ok {
+		f.oneof = strings.Fields(choices)
+	}
+	if text, ok := member.Tag.Lookup("default"); ok {
+		f.fallback = model.NewString(text)
+		if n := bound(text); n != nil {
+			f.fallback = model.NewInt(*n)
+		}
+	}
+	f.item = &field{key: "item of " + f.key, oneof: f.oneof}
+	if f.oneof == nil {
+		f.item.key = "each " + f.item.key
+	}
+	return f
+}
+
+func bound(tag string) *int64 {
+	if n, err := strconv.ParseInt(tag, 10, 64); err == nil {
+		return &n
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Severity says what a diagnostic means for the run.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"   // nothing is written
+	Warning Severity = "warning" // the output is right, but probably not what was meant
+	Note    Severity = "note"    // worth knowing
+)
+
+// A Diagnostic is one fault or remark. None holds a Secret's value.
+type Diagnostic struct {
+	Severity Severity
+	Code     string // kebab-case; docs/diagnostics.md lists them all
+	Pos      Pos
+	Message  string    // one line
+	Subject  ID        // the policy or object at fault; zero if it is no single one
+	Field    string    // where in Subject, as "spec.policy.placementType"
+	Related  []Related // other places that have a part in it
+	Hint     string    // the next step; may have several lines
+}
+
+// Related is a further place that a diagnostic points at.
+type Related struct {
+	Pos     Pos
+	Message string
+}
+
+// String returns the diagnostic's first line: "path:line:col: error[code]: message".
+func (d *Diagnostic) String() string {
+	return fmt.Sprintf("%s: %s[%s]: %s", cmp.Or(d.Pos.String(), "fleetc"), d.Severity, d.Code, d.Message)
+}
+
+// About sets the subject and returns d.
+func (d *Diagnostic) About(subject ID) *Diagnostic {
+	d.Subject = subject
+	return d
+}
+
+// See adds a related place and returns d.
+func (d *Diagnostic) See(pos Pos, format string, args ...any) *Diagnostic {
+	d.Related = append(d.Related, Related{pos, fmt.Sprintf(format, args...)})
+	return d
+}
+
+// Hintf sets the hint and returns d.
+func (d *Diagnostic) Hintf(format string, args ...any) *Diagnostic {
+	d.Hint = fmt.Sprintf(format, args...)
+	return d
+}
+
+// Diagnostics collects what a stage has to say. It is not safe for concurrent
+// use: each goroutine fills its own.
+type Diagnostics []*Diagnostic
+
+// Errorf adds an error and returns it for further detail.
+func (ds *Diagnostics) Errorf(pos Pos, code, format string, args ...any) *Diagnostic {
+	return ds.add(Error, pos, code, fmt.Sprintf(format, args...))
+}
+
+// Warnf adds a warning and returns it for further detail.
+func (ds *Diagnostics) Warnf(pos Pos, code, format string, args ...any) *Diagnostic {
+	return ds.add(Warning, pos, code, fmt.Sprintf(format, args...))
+}
+
+// Notef adds a note and returns it for further detail.
+func (ds *Diagnostics) Notef(pos Pos, code, format string, args ...any) *Diagnostic {
+	return ds.add(Note, pos, code, fmt.Sprintf(format, args...))
+}
+
+func (ds *Diagnostics) add(severity Severity, pos Pos, code, message string) *Diagnostic {
+	d := &Diagnostic{Severity: severity, Code: code, Pos: pos, Message: message}
+	*ds = append(*ds, d)
+	return d
+}
+
+// Has reports whether any diagnostic has the given severity.
+func (ds Diagnostics) Has(severity Severity) bool {
+	return slices.ContainsFunc(ds, func(d *Diagnostic) bool { return d.Severity == severity })
+}
+
+// Sorted returns the diagnostics in the order of their positions, each once.
+func (ds Diagnostics) Sorted() Diagnostics {
+	compare := func(a, b *Diagnostic) int {
+		return cmp.Or(a.Pos.Compare(b.Pos), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))
+	}
+	sorted := slices.SortedStableFunc(slices.Values(ds), compare)
+	return slices.CompactFunc(sorted, func(a, b *Diagnostic) bool { return compare(a, b) == 0 })
+}

@@ -1,0 +1,59 @@
+package model
+
+import (
+	"cmp"
+	"strings"
+)
+
+// An ID is an object's identity. The API version is no part of it.
+type ID struct {
+	Group     string // "" for the core group
+	Kind      string
+	Namespace string // "" if the object is cluster-scoped
+	Name      string
+}
+
+// String returns "Kind namespace/name", or "Kind name".
+func (id ID) String() string {
+	if id.Namespace == "" {
+		return id.Kind + " " + id.Name
+	}
+	return id.Kind + " " + id.Namespace + "/" + id.Name
+}
+
+// Compare orders identities by namespace, kind, group and name.
+func (id ID) Compare(other ID) int {
+	return cmp.Or(strings.Compare(id.Namespace, other.Namespace), strings.Compare(id.Kind, other.Kind),
+		strings.Compare(id.Group, other.Group), strings.Compare(id.Name, other.Name))
+}
+
+// Is reports whether id is of the given group and kind.
+func (id ID) Is(group, kind string) bool { return id.Kind == kind && id.Group == group }
+
+// An Object is a Kubernetes object: a workload, a policy or a cluster.
+type Object struct {
+	ID
+	Version string // the apiVersion, less the group
+	Root    *Value
+	// Verbatim is the source text of a SOPS-encrypted document, which must be
+	// delivered as it is. It is nil for any other.
+	Verbatim []byte
+}
+
+// NewObject returns the object that root describes, with the identity that is
+// written there.
+func NewObject(root *Value) *Object {
+	group, version, grouped := strings.Cut(root.Get("apiVersion").AsString(), "/")
+	if !grouped {
+		group, version = "", group
+	}
+	metadata := root.Get("metadata")
+	id := ID{group, root.Get("kind").AsString(), metadata.Get("namespace").AsString(), metadata.Get("name").AsString()}
+	return &Object{ID: id, Version: version, Root: root}
+}
+
+// APIVersion returns the group and version, as in "apps/v1".
+func (o *Object) APIVersion() string { return o.Root.Get("apiVersion").AsString() }
+
+// Pos returns where the object starts.
+func (o *Object) Pos() Pos { return o.Root.Pos }

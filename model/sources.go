@@ -1,0 +1,53 @@
+package model
+
+// Sources is all that was read from a repository.
+type Sources struct {
+	Config    Config
+	Documents []Document
+	// Diagnostics are those of reading. If there is an error among them,
+	// Documents may be incomplete.
+	Diagnostics Diagnostics
+}
+
+// A Document is one map of a source file or of a kustomize build that has an
+// apiVersion or a kind. Lists have been replaced by their items.
+type Document struct {
+	Root      *Value
+	Namespace string // that of its entry in the configuration's sources, or ""
+	Verbatim  []byte // see Object.Verbatim
+	Build     Pos    // the kustomization that built it; nowhere for a plain file
+}
+
+// Config is the content of fleetc.yaml. The zero Config is what applies when
+// there is no such file.
+type Config struct {
+	Pos           Pos      // the start of the file; nowhere if there is none
+	ClusterScoped []string // "Kind" or "Kind.group"
+	Protect       []string // likewise: more kinds that the guard protects
+	AllowRemovals []RemovalApproval
+	Ignore        []Waiver
+	Contexts      map[string]string // kubectl context by cluster name
+
+	// The rest mirrors the flags of the same names. Paths have been joined to
+	// the folder of fleetc.yaml.
+	Inventory, Out, Observed     string
+	Branch, Remote, SourceBranch string
+	MaxAge                       string // a valid Go duration, or ""
+	Strict, Rollout, EnableHelm  bool
+}
+
+// A RemovalApproval is an entry of allowRemovals. Each field is a glob, and an
+// empty one matches anything.
+type RemovalApproval struct {
+	Pos                            Pos
+	Cluster, Kind, Namespace, Name string
+}
+
+// A Waiver is an entry of ignore. It silences warnings and notes, never errors.
+type Waiver struct {
+	Pos  Pos
+	Code string
+	// Path is a glob over Diagnostic.Pos.Path, with forward slashes and already
+	// joined to the folder of fleetc.yaml. An empty one matches anything.
+	Path string
+}

@@ -1,0 +1,175 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// The three paths that fleetc owns in an output folder or branch.
+const (
+	LockFile    = "fleetc.lock"
+	ClustersDir = "clusters"
+	StateDir    = ".fleetc"
+)
+
+// A Tree is fleetc's output, addressed by content as git would: equal folders
+// have equal hashes. A part that is absent is nil, so the zero Tree is the
+// output before the first render.
+type Tree struct {
+	// Location names the output in messages: a folder with a trailing separator,
+	// or a branch with a trailing colon. It is empty for a tree not yet written.
+	Location string
+	Lock     *Blob
+	Clusters *Dir // a folder for each cluster
+	State    *Dir // the pending objects of staged runs, under "runs"
+}
+
+// An Entry is a file or a folder: exactly one of Blob and Dir is set.
+type Entry struct {
+	Name string
+	Blob *Blob
+	Dir  *Dir
+}
+
+// Hash returns the hash of the file or folder, or zero for the zero Entry.
+func (e Entry) Hash() Hash {
+	switch {
+	case e.Dir != nil:
+		return e.Dir.Hash
+	case e.Blob != nil:
+		return e.Blob.Hash
+	default:
+		return Hash{}
+	}
+}
+
+// Compare orders entries as git does, where a folder's name counts as ending in
+// a slash: the folder prod-eu comes before the folder prod.
+func (e Entry) Compare(other Entry) int {
+	n := min(len(e.Name), len(other.Name))
+	if c := strings.Compare(e.Name[:n], other.Name[:n]); c != 0 {
+		return c
+	}
+	return cmp.Compare(e.sortByte(n), other.sortByte(n))
+}
+
+func (e Entry) sortByte(i int) byte {
+	switch {
+	case i < len(e.Name):
+		return e.Name[i]
+	case e.Dir != nil:
+		return '/'
+	default:
+		return 0
+	}
+}
+
+// A Dir is the content of a folder. A nil *Dir is an empty one.
+type Dir struct {
+	Hash Hash
+
+	entries []Entry
+	load    func() ([]Entry, error)
+}
+
+var treeBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// NewDir returns a folder of the entries, which it sorts and keeps.
+func NewDir(entries []Entry) *Dir {
+	if !slices.IsSortedFunc(entries, Entry.Compare) {
+		slices.SortFunc(entries, Entry.Compare)
+	}
+	buf := treeBuffers.Get().(*[]byte)
+	defer treeBuffers.Put(buf)
+	*buf = AppendGitTree((*buf)[:0], entries)
+	return &Dir{Hash: hashObject("tree", *buf), entries: entries}
+}
+
+// LazyDir returns a folder whose entries are loaded, once, when they are first
+// asked for. load must return them in the order of Entry.Compare.
+func LazyDir(hash Hash, load func() ([]Entry, error)) *Dir {
+	return &Dir{Hash: hash, load: sync.OnceValues(load)}
+}
+
+// Entries returns the entries in the order of Entry.Compare. Only a lazy folder
+// can fail.
+func (d *Dir) Entries() ([]Entry, error) {
+	switch {
+	case d == nil:
+		return nil, nil
+	case d.load != nil:
+		return d.load()
+	default:
+		return d.entries, nil
+	}
+}
+
+// Find returns the entry at a slash-separated path, or the zero Entry.
+func (d *Dir) Find(path string) (Entry, error) {
+	entries, err := d.Entries()
+	if err != nil {
+		return Entry{}, err
+	}
+	name, rest, deeper := strings.Cut(path, "/")
+	if i, ok := slices.BinarySearchFunc(entries, Entry{Name: name, Dir: d}, Entry.Compare); ok {
+		if deeper {
+			return entries[i].Dir.Find(rest)
+		}
+		return entries[i], nil
+	}
+	if i, ok := slices.BinarySearchFunc(entries, Entry{Name: name}, Entry.Compare); ok && !deeper {
+		return entries[i], nil
+	}
+	return Entry{}, nil
+}
+
+// Changes calls visit for each file that differs between d and next, in order,
+// with its slash-separated path. before or after is nil where that side lacks
+// the file. Folders with equal hashes are not opened, and from a nil d every
+// file of next is visited.
+func (d *Dir) Changes(next *Dir, visit func(path string, before, after *Blob) error) error {
+	return d.changes(next, "", visit)
+}
+
+func (d *Dir) changes(next *Dir, prefix string, visit func(string, *Blob, *Blob) error) error {
+	olds, err := d.Entries()
+	if err != nil {
+		return err
+	}
+	news, err := next.Entries()
+	for err == nil && len(olds)+len(news) > 0 {
+		var before, after Entry
+		switch {
+		case len(news) == 0 || len(olds) > 0 && olds[0].Compare(news[0]) < 0:
+			before, olds = olds[0], olds[1:]
+		case len(olds) == 0 || olds[0].Compare(news[0]) > 0:
+			after, news = news[0], news[1:]
+		default:
+			before, after, olds, news = olds[0], news[0], olds[1:], news[1:]
+		}
+		if before.Hash() == after.Hash() {
+			continue
+		}
+		if path := prefix + cmp.Or(before.Name, after.Name); before.Dir != nil || after.Dir != nil {
+			err = before.Dir.changes(after.Dir, path+"/", visit)
+		} else {
+			err = visit(path, before.Blob, after.Blob)
+		}
+	}
+	return err
+}
+
+// AppendGitTree appends to buf the git tree object of entries that are in order.
+func AppendGitTree(buf []byte, entries []Entry) []byte {
+	for _, e := range entries {
+		mode := "100644 "
+		if e.Dir != nil {
+			mode = "40000 "
+		}
+		hash := e.Hash()
+		buf = append(append(append(append(buf, mode...), e.Name...), 0), hash[:]...)
+	}
+	return buf
+}
