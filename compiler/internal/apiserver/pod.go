@@ -1,0 +1,107 @@
+package apiserver
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// PodSpecPath returns the keys that lead to the pod spec of a built-in kind, and
+// nil for a kind that has none.
+func PodSpecPath(group, kind string) []string {
+	switch (groupKind{group, kind}) {
+	case groupKind{"", "Pod"}:
+		return []string{"spec"}
+	case groupKind{"", "PodTemplate"}:
+		return []string{"template", "spec"}
+	case groupKind{"apps", "Deployment"}, groupKind{"apps", "StatefulSet"}, groupKind{"apps", "DaemonSet"},
+		groupKind{"apps", "ReplicaSet"}, groupKind{"batch", "Job"}, groupKind{"", "ReplicationController"}:
+		return []string{"spec", "template", "spec"}
+	case groupKind{"batch", "CronJob"}:
+		return []string{"spec", "jobTemplate", "spec", "template", "spec"}
+	default:
+		return nil
+	}
+}
+
+func podSpecDefaults() rule {
+	container := containerDefaults()
+	return all(
+		set("dnsPolicy", text("ClusterFirst")), set("restartPolicy", text("Always")),
+		set("schedulerName", text("default-scheduler")), set("terminationGracePeriodSeconds", number(30)),
+		ensure("securityContext"),
+		copied("serviceAccount", "serviceAccountName"), copied("serviceAccountName", "serviceAccount"),
+		each("containers", container), each("initContainers", container), each("volumes", volumeDefaults()),
+	)
+}
+
+// barePodDefaults are those that a Pod gets and a template does not. What
+// admission adds depends on the cluster, and is left out.
+func barePodDefaults() rule {
+	containers := func(r rule) rule { return all(each("containers", r), each("initContainers", r)) }
+	hostNetwork := func(spec *model.Value) bool { return spec.Get("hostNetwork").AsBool() }
+	return all(
+		set("enableServiceLinks", yes),
+		containers(in("resources", inherit("requests", "limits"))),
+		when(hostNetwork, containers(each("ports", copied("hostPort", "containerPort")))),
+	)
+}
+
+func containerDefaults() rule {
+	httpGet := in("httpGet", set("path", text("/")), set("scheme", text("HTTP")))
+	probe := all(httpGet, in("grpc", set("service", text(""))),
+		set("timeoutSeconds", number(1)), set("periodSeconds", number(10)),
+		set("successThreshold", number(1)), set("failureThreshold", number(3)))
+	return all(
+		derive("imagePullPolicy", func(c *model.Value) *model.Value { return pullPolicy(c.Get("image").AsString()) }),
+		set("terminationMessagePath", text("/dev/termination-log")), set("terminationMessagePolicy", text("File")),
+		ensure("resources"), each("ports", tcp),
+		each("env", in("valueFrom", downwardDefaults(), in("fileKeyRef", set("optional", no)))),
+		in("livenessProbe", probe), in("readinessProbe", probe), in("startupProbe", probe),
+		in("lifecycle", in("postStart", httpGet), in("preStop", httpGet)),
+	)
+}
+
+var pullAlways, pullIfNotPresent = text("Always"), text("IfNotPresent")
+
+func pullPolicy(image string) *model.Value {
+	name, _, pinned := strings.Cut(image, "@")
+	// A colon before the last slash belongs to the registry's port.
+	_, tag, tagged := strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ":")
+	if tag == "latest" || image != "" && !tagged && !pinned {
+		return pullAlways
+	}
+	return pullIfNotPresent
+}
+
+func downwardDefaults() rule {
+	return all(in("fieldRef", set("apiVersion", text("v1"))), in("resourceFieldRef", set("divisor", text("0"))))
+}
+
+func volumeDefaults() rule {
+	mode := set("defaultMode", number(0o644))
+	items := each("items", downwardDefaults())
+	sourceless := func(volume *model.Value) bool {
+		return !slices.ContainsFunc(volume.Fields, func(f model.Field) bool { return f.Key != "name" && !f.Value.Absent() })
+	}
+	return all(
+		when(sourceless, ensure("emptyDir")),
+		in("configMap", mode), in("secret", mode), in("downwardAPI", mode, items),
+		in("projected", mode, each("sources",
+			in("downwardAPI", items), in("serviceAccountToken", set("expirationSeconds", number(3600))))),
+		in("ephemeral", in("volumeClaimTemplate", ensure("metadata"), ensure("spec", filesystem))),
+		storageSourceDefaults(),
+	)
+}
+
+// storageSourceDefaults serve a pod's volumes and PersistentVolumes alike.
+func storageSourceDefaults() rule {
+	return all(
+		in("hostPath", set("type", text(""))),
+		in("iscsi", set("iscsiInterface", text("default"))),
+		in("rbd", set("pool", text("rbd")), set("user", text("admin")), set("keyring", text("/etc/ceph/keyring"))),
+		in("azureDisk", set("cachingMode", text("ReadWrite")), set("fsType", text("ext4")),
+			set("kind", text("Shared")), set("readOnly", no)),
+	)
+}
