@@ -1,0 +1,60 @@
+package yaml
+
+import (
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// Unwritable returns the first string, or the value of the first key, that
+// kustomize would change or refuse however it is written, and the reason as a
+// clause. It returns nil if there is none.
+//
+// Flux and Argo CD run kustomize, which turns each object into JSON and reads
+// that as YAML. What JSON does not escape meets YAML's rules there unprotected.
+func Unwritable(v *model.Value) (at *model.Value, why string) {
+	if v == nil || v.Implied {
+		return nil, ""
+	}
+	if c, found := unescaped(v.Text); found {
+		return v, fmt.Sprintf("the string has the character %U, which kustomize cannot pass on", c)
+	}
+	for _, item := range v.Items {
+		if at, why := Unwritable(item); at != nil {
+			return at, why
+		}
+	}
+	for _, f := range v.Fields {
+		if why := unwritableKey(f.Key); why != "" {
+			return f.Value, why
+		}
+		if at, why := Unwritable(f.Value); at != nil {
+			return at, why
+		}
+	}
+	return nil, ""
+}
+
+func unwritableKey(key string) string {
+	if c, found := unescaped(key); found {
+		return fmt.Sprintf("the key has the character %U, which kustomize cannot pass on", c)
+	}
+	if key == "<<" {
+		return `kustomize takes the key "<<" for a merge, even in quotes`
+	}
+	return ""
+}
+
+// unescaped finds a character that JSON writes as it is and YAML does not read so.
+func unescaped(s string) (rune, bool) {
+	for i := range len(s) {
+		if s[i] < 0x7F || !utf8.RuneStart(s[i]) {
+			continue
+		}
+		if c, _ := utf8.DecodeRuneInString(s[i:]); c <= 0x9F || c == 0xFFFE || c == 0xFFFF {
+			return c, true
+		}
+	}
+	return 0, false
+}
