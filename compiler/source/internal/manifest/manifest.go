@@ -1,0 +1,99 @@
+// Package manifest picks the Kubernetes objects out of parsed documents.
+package manifest
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/compiler/internal/yaml"
+	"github.com/fleetc/fleetc/model"
+)
+
+// Objects returns the documents that have an apiVersion or a kind, with Lists
+// replaced by their items. Any other gets a note.
+func Objects(parsed []yaml.Document, diags *model.Diagnostics) []model.Document {
+	objects := make([]model.Document, 0, len(parsed))
+	for _, doc := range parsed {
+		switch {
+		case doc.Root.Absent():
+		case isObject(doc.Root):
+			objects = appendObject(objects, doc, diags)
+		default:
+			noteSkipped(doc.Root, diags)
+		}
+	}
+	return objects
+}
+
+func isObject(v *model.Value) bool { return v.Get("apiVersion") != nil || v.Get("kind") != nil }
+
+func noteSkipped(v *model.Value, diags *model.Diagnostics) {
+	if slices.ContainsFunc(v.Items, func(item *model.Value) bool { return item.Get("apiVersion") != nil && item.Get("metadata") != nil }) {
+		diags.Warnf(v.Pos, "not-an-object", "skipped: this document is a bare list of objects").
+			Hintf("separate the objects with ---, or make them the items of a v1 List")
+		return
+	}
+	diags.Notef(v.Pos, "not-an-object", "skipped: this document has neither apiVersion nor kind").
+		Hintf("if the file is not meant for the clusters, list it under exclude in fleetc.yaml")
+}
+
+func appendObject(objects []model.Document, doc yaml.Document, diags *model.Diagnostics) []model.Document {
+	list := doc.Root
+	itemKind, named := strings.CutSuffix(list.Get("kind").AsString(), "List")
+	items := list.Get("items")
+	switch {
+	case !named || items == nil && itemKind != "":
+		return append(objects, model.Document{Root: doc.Root, Verbatim: verbatim(doc)})
+	case Encrypted(list):
+		diags.Errorf(list.KeyPos("sops"), "unsupported", "a List that is encrypted as a whole cannot be split into its objects").
+			Hintf("encrypt each object as a document of its own")
+		return objects
+	case items == nil:
+		diags.Errorf(list.Pos, "missing-field", "items is required").Hintf("write `items: []` for an empty List")
+	case !items.Absent() && !items.Is(model.List):
+		diags.Errorf(items.Pos, "wrong-type", "items must be a list, not %s", items.Type).Hintf("start each item with a dash")
+	}
+	for _, item := range items.AsList() {
+		switch {
+		case !item.Is(model.Map):
+			diags.Errorf(item.Pos, "wrong-type", "each item of a List must be a map, not %s", item.Type)
+		case itemKind == "" && !isObject(item):
+			diags.Errorf(item.Pos, "missing-field", "an item of a List needs an apiVersion and a kind")
+		default:
+			objects = appendObject(objects, yaml.Document{Root: typed(item, itemKind, list)}, diags)
+		}
+	}
+	return objects
+}
+
+// typed gives an item the type of its list: the API server leaves it out of
+// the items of a ConfigMapList, say.
+func typed(item *model.Value, kind string, list *model.Value) *model.Value {
+	if kind == "" {
+		return item
+	}
+	if item.Get("kind").Absent() {
+		item = item.With(&model.Value{Type: model.String, Text: kind, Pos: list.Get("kind").Pos}, "kind")
+	}
+	if version := list.Get("apiVersion"); version != nil && item.Get("apiVersion").Absent() {
+		item = item.With(version, "apiVersion")
+	}
+	return item
+}
+
+// Encrypted reports whether SOPS wrote the document. The test is Flux's.
+func Encrypted(root *model.Value) bool { return root.Get("sops", "mac") != nil }
+
+func verbatim(doc yaml.Document) []byte {
+	switch {
+	case !Encrypted(doc.Root):
+		return nil
+	case doc.Text == nil:
+		return yaml.Append(nil, doc.Root)
+	case bytes.HasSuffix(doc.Text, []byte("\n")):
+		return slices.Clip(doc.Text)
+	default:
+		return append(slices.Clip(doc.Text), '\n')
+	}
+}

@@ -1,0 +1,213 @@
+// Package repo reads the files of one repository, from disk or from a git
+// revision, and nothing outside it.
+//
+// Its paths have forward slashes and start at the repository's root. A real
+// path is one that [Repo.Resolve] returned: it has no symbolic link in it.
+package repo
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/fleetc/fleetc/compiler/internal/yaml"
+	"github.com/fleetc/fleetc/model"
+)
+
+// A Repo is a tree of files. It is safe for concurrent use.
+type Repo struct {
+	Root string // on disk: absolute, and without links
+	Dir  string // the real path of the folder that the user named
+
+	fsys   fs.FS
+	typed  string // Dir as the user typed it
+	prefix string // of the paths shown: a revision's name and a colon
+	git    bool
+	parsed sync.Map // real path to func() *Parsed
+}
+
+// Open returns the repository that holds the folder dir: the nearest folder at
+// or above it with a .git, or else dir itself. If revision is not nil, it is read
+// in place of the disk, and name labels its paths.
+func Open(dir string, revision fs.FS, name string) (*Repo, error) {
+	abs, err := onDisk(dir)
+	if err != nil {
+		return nil, err
+	}
+	r := &Repo{Root: abs, typed: dir, fsys: revision}
+	for above := abs; !r.git; above = filepath.Dir(above) {
+		if _, err := os.Lstat(filepath.Join(above, ".git")); err == nil {
+			r.Root, r.git = above, true
+		} else if above == filepath.Dir(above) {
+			break
+		}
+	}
+	if revision == nil {
+		r.fsys = os.DirFS(r.Root)
+	} else if name != "" {
+		r.prefix = name + ":"
+	}
+	r.Dir, _ = r.inside(abs)
+	var mode fs.FileMode
+	if r.Dir, mode, err = r.Resolve(r.Dir); err != nil {
+		return nil, err
+	} else if !mode.IsDir() {
+		return nil, ErrNotFolder
+	}
+	return r, nil
+}
+
+// OpenAround returns the repository on disk that holds the file or folder that
+// the user typed, and its path there.
+func OpenAround(typed string) (*Repo, string, error) {
+	info, err := os.Lstat(typed)
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if typed, err = filepath.EvalSymlinks(typed); err == nil {
+			info, err = os.Stat(typed)
+		}
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	name := "."
+	if !info.IsDir() {
+		typed, name = filepath.Dir(typed), filepath.Base(typed)
+	}
+	r, err := Open(typed, nil, "")
+	if err != nil {
+		return nil, "", err
+	}
+	return r, path.Join(r.Dir, name), nil
+}
+
+// onDisk returns the absolute path, without links, of a path that exists.
+func onDisk(typed string) (string, error) {
+	abs, err := filepath.Abs(typed)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(abs)
+}
+
+func (r *Repo) inside(abs string) (string, bool) {
+	rel, err := filepath.Rel(r.Root, abs)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// Locate returns the path in r of one that the user typed, which need not
+// exist, and whether it lies in r at all. Only the links that lead into r are
+// followed: those within it are for Resolve to judge.
+func (r *Repo) Locate(typed string) (string, bool) {
+	abs, err := filepath.Abs(typed)
+	if err != nil {
+		return "", false
+	}
+	if parent := filepath.Dir(abs); parent != abs {
+		if p, ok := r.Locate(parent); ok {
+			return path.Join(p, filepath.Base(abs)), true
+		}
+	}
+	if abs, err = filepath.EvalSymlinks(abs); err != nil {
+		return "", false
+	}
+	return r.inside(abs)
+}
+
+// Rel returns p as seen from r.Dir.
+func (r *Repo) Rel(p string) string {
+	if r.Dir == "." {
+		return p
+	}
+	if rest, ok := strings.CutPrefix(p, r.Dir+"/"); ok {
+		return rest
+	}
+	rel, err := filepath.Rel(r.Dir, p)
+	if err != nil {
+		return p
+	}
+	return filepath.ToSlash(rel)
+}
+
+// Show returns p as the user would type it.
+func (r *Repo) Show(p string) string {
+	return r.prefix + filepath.Join(r.typed, filepath.FromSlash(r.Rel(p)))
+}
+
+// Start returns the position that stands for the whole file or folder p.
+func (r *Repo) Start(p string) model.Pos {
+	return model.Pos{File: &model.File{Path: r.Show(p)}, Line: 1, Col: 1}
+}
+
+// ReadDir lists the folder at a real path, sorted by name.
+func (r *Repo) ReadDir(dir string) ([]fs.DirEntry, error) { return fs.ReadDir(r.fsys, dir) }
+
+// Read returns the bytes of the regular file at a real path.
+func (r *Repo) Read(file string) ([]byte, error) {
+	data, err := r.readPastLimit(file)
+	if len(data) > yaml.MaxFileSize {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", yaml.MaxFileSize>>20)
+	}
+	return data, err
+}
+
+// readPastLimit stops one byte after the largest size allowed.
+func (r *Repo) readPastLimit(file string) ([]byte, error) {
+	f, err := r.fsys.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	buf := bytes.NewBuffer(make([]byte, 0, min(info.Size(), yaml.MaxFileSize)+1+bytes.MinRead))
+	_, err = buf.ReadFrom(io.LimitReader(f, yaml.MaxFileSize+1))
+	return buf.Bytes(), err
+}
+
+// Parsed is a YAML or JSON file.
+type Parsed struct {
+	File        *model.File // nil if it could not be read
+	Documents   []yaml.Document
+	Diagnostics model.Diagnostics
+}
+
+// Failed reports whether Documents may be incomplete.
+func (p *Parsed) Failed() bool { return p.Diagnostics.Has(model.Error) }
+
+// Parse reads the regular file at a real path, once however often it is asked for.
+func (r *Repo) Parse(file string) *Parsed {
+	parse, _ := r.parsed.LoadOrStore(file, sync.OnceValue(func() *Parsed {
+		p := &Parsed{}
+		if data, err := r.readPastLimit(file); err != nil {
+			r.Report(model.Pos{}, file, err, &p.Diagnostics)
+		} else if p.File = yaml.NewFile(r.Show(file), data, &p.Diagnostics); p.File != nil {
+			p.Documents = yaml.Parse(p.File, &p.Diagnostics)
+		}
+		return p
+	}))
+	return parse.(func() *Parsed)()
+}
+
+// Report adds the error for a path that could not be resolved or read. at is
+// where the path is written, or nowhere.
+func (r *Repo) Report(at model.Pos, p string, err error, diags *model.Diagnostics) *model.Diagnostic {
+	at = cmp.Or(at, r.Start(p))
+	if !isOutside(err) {
+		return Unreadable(at, r.Show(p), err, diags)
+	}
+	diag := diags.Errorf(at, "outside-repository", "%s %v", r.Show(p), err)
+	if r.git {
+		return diag.Hintf("fleetc reads only what is committed with the sources: copy it into the repository")
+	}
+	return diag.Hintf("%s is in no git repository, so fleetc stays within it.\n"+
+		"Run `git init` in a folder that holds both, or run fleetc on that folder and choose with `sources` in fleetc.yaml.", r.Show(r.Dir))
+}

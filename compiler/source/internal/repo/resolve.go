@@ -1,0 +1,119 @@
+package repo
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// Errors for a path that leads to the wrong sort of thing.
+var (
+	ErrNotFolder = errors.New("it is not a folder")
+	ErrNotFile   = errors.New("it is not a regular file")
+	ErrLinkLoop  = errors.New("its symbolic links form a loop")
+)
+
+var (
+	errOutside = errors.New("leads outside the repository")
+	// A checkout's .git may hold the credentials that it was cloned with.
+	errGitFolder = errors.New("leads into .git, which is no part of the sources")
+)
+
+func isOutside(err error) bool { return errors.Is(err, errOutside) || errors.Is(err, errGitFolder) }
+
+const maxLinks = 40 // as Linux has it
+
+// Resolve follows the links in p, and returns its real path and its type. It
+// looks at nothing outside the repository.
+func (r *Repo) Resolve(p string) (string, fs.FileMode, error) {
+	at, mode, links := ".", fs.ModeDir, 0
+	for rest := p; rest != ""; {
+		var name string
+		name, rest, _ = strings.Cut(rest, "/")
+		switch {
+		case name == "" || name == ".":
+			continue
+		case !mode.IsDir():
+			return "", 0, fs.ErrNotExist
+		case name == ".." && at == ".":
+			return "", 0, errOutside
+		case strings.EqualFold(name, ".git"):
+			return "", 0, errGitFolder
+		}
+		next := path.Join(at, name)
+		info, err := fs.Lstat(r.fsys, next)
+		if err != nil {
+			return "", 0, err
+		}
+		if info.Mode()&fs.ModeSymlink == 0 {
+			at, mode = next, info.Mode().Type()
+			continue
+		}
+		if links++; links > maxLinks {
+			return "", 0, ErrLinkLoop
+		}
+		if at, name, err = r.readLink(next); err != nil {
+			return "", 0, err
+		}
+		rest = name + "/" + rest
+	}
+	return at, mode, nil
+}
+
+// readLink returns a link's target, and the real path that it starts from.
+func (r *Repo) readLink(link string) (from, target string, err error) {
+	target, err = fs.ReadLink(r.fsys, link)
+	if err != nil || !IsAbs(target) {
+		return path.Dir(link), filepath.ToSlash(target), err
+	}
+	if target, ok := r.Locate(target); ok {
+		return ".", target, nil
+	}
+	return "", "", errOutside
+}
+
+// Confine returns an error if p, which need not exist, leads outside.
+func (r *Repo) Confine(p string) error {
+	if _, _, err := r.Resolve(p); isOutside(err) {
+		return err
+	}
+	return nil
+}
+
+// LinksToFile reports whether the link p leads to a regular file on disk,
+// wherever that is: all that it takes to know that no folder is behind it.
+func (r *Repo) LinksToFile(p string) bool {
+	info, err := os.Stat(filepath.Join(r.Root, filepath.FromSlash(p)))
+	return err == nil && info.Mode().IsRegular()
+}
+
+// IsAbs reports whether a written path starts at a root or a drive.
+func IsAbs(written string) bool {
+	return path.IsAbs(filepath.ToSlash(written)) || filepath.VolumeName(written) != ""
+}
+
+// Join returns the path that the string v names, seen from the folder dir. It
+// reports an absolute path, which would mean another file on each machine.
+func Join(dir string, v *model.Value, diags *model.Diagnostics) (string, bool) {
+	if IsAbs(v.Text) {
+		diags.Errorf(v.Pos, "outside-repository", "%s is an absolute path", v.Text).Hintf("write it relative to this file")
+		return "", false
+	}
+	return path.Join(dir, filepath.ToSlash(v.Text)), true
+}
+
+// Unreadable adds the error for a file or folder, shown as name.
+func Unreadable(at model.Pos, name string, err error, diags *model.Diagnostics) *model.Diagnostic {
+	if errors.Is(err, fs.ErrNotExist) {
+		return diags.Errorf(at, "missing-file", "%s does not exist", name)
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return diags.Errorf(at, "unreadable", "cannot read %s: %v", name, err)
+}

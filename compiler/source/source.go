@@ -1,0 +1,186 @@
+// Package source reads a repository: its fleetc.yaml, its YAML and JSON files,
+// and what its kustomizations and Helm charts build. Out come documents in which
+// every value knows where it was written.
+//
+// It opens no connection, runs no plugin, and reads nothing outside the
+// repository but an inventory that the caller names. What it cannot read is an
+// error, never a skip: a skipped object would be pruned from the clusters.
+package source
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+
+	"github.com/fleetc/fleetc/compiler/internal/parallel"
+	"github.com/fleetc/fleetc/compiler/source/internal/kustomize"
+	"github.com/fleetc/fleetc/compiler/source/internal/manifest"
+	"github.com/fleetc/fleetc/compiler/source/internal/repo"
+	"github.com/fleetc/fleetc/model"
+)
+
+// Options say how to read a folder. Their paths are as the user typed them.
+type Options struct {
+	// Inventory is a further file or folder to read, in place of the one that
+	// fleetc.yaml names. It may lie outside the repository.
+	Inventory string
+	// Skip lists the folders of output and of dumps. Those that fleetc.yaml
+	// names, and those that bear fleetc's marks, are skipped in any case.
+	Skip []string
+
+	// EnableHelm lets kustomizations run the helm program, as enableHelm in
+	// fleetc.yaml does.
+	EnableHelm bool
+	// CheckHelm builds each chart twice, and warns of what differs.
+	CheckHelm bool
+
+	// Revision, if not nil, is the repository's root at some git revision. It is
+	// read in place of the disk, and must implement [fs.ReadLinkFS].
+	Revision fs.FS
+	// RevisionName goes before the paths read from Revision: "main:apps/web.yaml".
+	RevisionName string
+}
+
+// LoadConfig reads only the fleetc.yaml of dir. Without one, it returns the
+// zero Config. [Load] reports the same diagnostics again.
+func LoadConfig(dir string, opts Options) (model.Config, model.Diagnostics) {
+	var diags model.Diagnostics
+	_, c := open(dir, opts, &diags)
+	return c.Config, diags.Sorted()
+}
+
+// Load reads the sources of the folder dir. The same files give the same
+// documents and diagnostics, in the same order.
+//
+// kustomize keeps its state in the process, so builds run one at a time. While
+// one does, the standard logger's output is filtered, and if the kustomization
+// has deprecated fields, [os.Stderr] is replaced to silence kustomize's warning.
+func Load(ctx context.Context, dir string, opts Options) *model.Sources {
+	var diags model.Diagnostics
+	r, c := open(dir, opts, &diags)
+	sources := &model.Sources{Config: c.Config}
+	// With a faulty configuration, there is no telling which files were meant.
+	if !diags.Has(model.Error) {
+		helm := kustomize.Helm{Enabled: opts.EnableHelm || c.EnableHelm, Check: opts.CheckHelm}
+		for _, w := range walkAll(r, c, opts, &diags) {
+			sources.Documents = append(sources.Documents, read(ctx, w, helm, &diags)...)
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		diags.Errorf(model.Pos{}, "unreadable", "reading was stopped: %v", err)
+	}
+	sources.Diagnostics = diags.Sorted()
+	return sources
+}
+
+func open(dir string, opts Options, diags *model.Diagnostics) (*repo.Repo, config) {
+	r, err := repo.Open(dir, opts.Revision, opts.RevisionName)
+	if err != nil {
+		if opts.Revision != nil {
+			dir = opts.RevisionName + ":" + dir
+		}
+		repo.Unreadable(model.Pos{}, dir, err, diags)
+		return nil, config{}
+	}
+	return r, readConfig(r, dir, diags)
+}
+
+// walkAll walks the repository, and then an inventory that lies outside it.
+func walkAll(r *repo.Repo, c config, opts Options, diags *model.Diagnostics) []*walker {
+	roots := c.sources
+	if roots == nil {
+		roots = []root{{path: r.Dir}}
+	}
+	var outside []*walker
+	if opts.Inventory == "" {
+		if c.inventory != nil {
+			roots = append(roots, *c.inventory)
+		}
+	} else if p, ok := r.Locate(opts.Inventory); ok {
+		roots = append(roots, root{path: p})
+	} else {
+		outside = walkOutside(opts.Inventory, r, diags)
+	}
+	w := &walker{repo: r, exclude: c.exclude, skip: skipped(r, c, opts), diags: diags}
+	w.walk(roots)
+	return append([]*walker{w}, outside...)
+}
+
+func walkOutside(inventory string, sources *repo.Repo, diags *model.Diagnostics) []*walker {
+	r, p, err := repo.OpenAround(inventory)
+	if err != nil {
+		repo.Unreadable(model.Pos{}, inventory, err, diags)
+		return nil
+	}
+	w := &walker{repo: r, diags: diags}
+	if inner, ok := r.Locate(sources.Root); ok {
+		w.exclude = []string{quoteGlob(r.Rel(inner))}
+	}
+	w.walk([]root{{path: p}})
+	return []*walker{w}
+}
+
+// skipped returns the real paths that hold no sources.
+func skipped(r *repo.Repo, c config, opts Options) map[string]bool {
+	paths := slices.Clone(c.skip)
+	for _, typed := range opts.Skip {
+		if p, ok := r.Locate(typed); ok && typed != "" {
+			paths = append(paths, p)
+		}
+	}
+	// The flag's inventory replaces the configuration's, even among the sources.
+	if opts.Inventory != "" && c.inventory != nil {
+		if p, _ := r.Locate(opts.Inventory); p != c.inventory.path {
+			paths = append(paths, c.inventory.path)
+		}
+	}
+	skip := map[string]bool{c.file: true}
+	for _, p := range paths {
+		if target, _, err := r.Resolve(p); err == nil {
+			skip[target] = true
+		}
+	}
+	return skip
+}
+
+// read returns the documents of the plain files that w found, and then those
+// of its kustomizations.
+func read(ctx context.Context, w *walker, helm kustomize.Helm, diags *model.Diagnostics) []model.Document {
+	graph := kustomize.NewGraph(w.repo, helm, diags)
+	for _, dir := range w.kustomizations {
+		graph.Add(dir.path)
+	}
+	for _, chart := range w.charts {
+		if !graph.Uses(chart.path) {
+			diags.Notef(w.repo.Start(chart.path+"/Chart.yaml"), "helm-chart", "skipped: %s is a Helm chart", w.repo.Show(chart.path)).
+				Hintf("to deliver it, name it under helmCharts in a kustomization and pass --enable-helm")
+		}
+	}
+	documents := parallel.Map(w.files, diags, func(f find, diags *model.Diagnostics) []model.Document {
+		switch {
+		case ctx.Err() != nil || graph.Delivers(f.path) || graph.Uses(f.path) && !f.named:
+			return nil
+		case f.owner != "":
+			graph.ReportUnused(f.path, f.owner, diags)
+			return nil
+		}
+		parsed := w.repo.Parse(f.path)
+		*diags = append(*diags, parsed.Diagnostics...)
+		kustomize.NoteFlux(f.path, parsed, diags)
+		return inNamespace(manifest.Objects(parsed.Documents, diags), f.namespace)
+	})
+	for _, dir := range w.kustomizations {
+		if ctx.Err() == nil && !graph.Uses(dir.path) {
+			documents = append(documents, inNamespace(graph.Build(dir.path), dir.namespace))
+		}
+	}
+	return slices.Concat(documents...)
+}
+
+func inNamespace(documents []model.Document, namespace string) []model.Document {
+	documents = slices.Clone(documents)
+	for i := range documents {
+		documents[i].Namespace = namespace
+	}
+	return documents
+}

@@ -1,0 +1,169 @@
+package source
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/fleetc/fleetc/compiler/source/internal/kustomize"
+	"github.com/fleetc/fleetc/compiler/source/internal/repo"
+	"github.com/fleetc/fleetc/model"
+)
+
+// A root is a file or folder that was named to be read.
+type root struct {
+	path      string
+	namespace string
+	pos       model.Pos // where it was named, if in a file
+}
+
+// A find is a file or folder that the walk came to.
+type find struct {
+	path      string // real
+	namespace string // of the root that it was found under
+	named     bool   // it is a root itself
+	// owner is the folder of the nearest kustomization above it within its root,
+	// or "". Such a file counts only through a kustomization.
+	owner string
+}
+
+// A walker finds what there is to read, in a fixed order.
+type walker struct {
+	repo    *repo.Repo
+	exclude []string
+	skip    map[string]bool // real paths: output, dumps and fleetc.yaml
+	diags   *model.Diagnostics
+
+	roots map[string]bool
+	seen  map[[2]string]bool // by real path and namespace
+
+	files, kustomizations, charts []find
+}
+
+// walk visits the roots. One that lies within another keeps its own namespace.
+func (w *walker) walk(roots []root) {
+	w.roots, w.seen = map[string]bool{}, map[[2]string]bool{}
+	var visits []func()
+	for _, r := range roots {
+		target, mode, err := w.repo.Resolve(r.path)
+		if err != nil {
+			w.repo.Report(r.pos, r.path, err, w.diags)
+			continue
+		}
+		if mode.IsRegular() && kustomize.Is(w.repo, target) {
+			r.path, target, mode = path.Dir(r.path), path.Dir(target), fs.ModeDir
+		}
+		w.roots[target] = true
+		visits = append(visits, func() { w.visit(r.path, find{path: target, namespace: r.namespace, named: true}, mode) })
+	}
+	for _, visit := range visits {
+		visit()
+	}
+}
+
+// visit takes a file or folder, which the walk reached as route.
+func (w *walker) visit(route string, f find, mode fs.FileMode) {
+	key := [2]string{f.path, f.namespace}
+	if w.seen[key] || w.roots[f.path] && !f.named {
+		return
+	}
+	w.seen[key] = true
+	switch {
+	case mode.IsDir():
+		w.folder(route, f)
+	case !mode.IsRegular():
+		w.repo.Report(model.Pos{}, f.path, repo.ErrNotFile, w.diags)
+	case !w.skip[f.path]:
+		w.files = append(w.files, f)
+	}
+}
+
+func (w *walker) folder(route string, dir find) {
+	entries, err := w.repo.ReadDir(dir.path)
+	if err != nil {
+		w.repo.Report(model.Pos{}, dir.path, err, w.diags)
+		return
+	}
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
+	}
+	// An interrupted first render leaves its journal, and no lock yet.
+	generated := w.skip[dir.path] || has("fleetc.lock") || has(".fleetc") && has("clusters")
+	switch {
+	case has("fleetc.observed"):
+		if dir.named {
+			w.diags.Warnf(w.repo.Start(dir.path), "skipped-folder", "skipped: this folder holds a dump of a cluster, not sources")
+		}
+		return
+	case generated && !dir.named:
+		w.warnOfStrays(dir, entries)
+		return
+	case kustomize.In(w.repo, dir.path, entries):
+		w.kustomizations = append(w.kustomizations, dir)
+		dir.owner = dir.path
+		if has("Chart.yaml") {
+			return
+		}
+	case has("Chart.yaml"):
+		w.charts = append(w.charts, dir)
+		return
+	}
+	for _, entry := range entries {
+		if !generated || entry.Name() != "clusters" {
+			w.entry(path.Join(route, entry.Name()), dir, entry)
+		}
+	}
+}
+
+// warnOfStrays speaks up when a skipped folder may be one of the sources, as
+// after `--out apps`.
+func (w *walker) warnOfStrays(dir find, entries []fs.DirEntry) {
+	for _, entry := range entries {
+		if p := path.Join(dir.path, entry.Name()); isManifest(entry.Name()) && !w.roots[p] && !w.excluded(p) {
+			w.diags.Notef(w.repo.Start(p), "skipped-folder", "not read: %s is a folder of output or dumps", w.repo.Show(dir.path)).
+				Hintf("keep sources in another folder")
+			return
+		}
+	}
+}
+
+func (w *walker) entry(route string, dir find, entry fs.DirEntry) {
+	name, mode := entry.Name(), entry.Type()
+	hidden, manifest, link := name[0] == '.', isManifest(name), mode&fs.ModeSymlink != 0
+	if !manifest && (hidden || !link && !mode.IsDir()) || w.excluded(route) {
+		return
+	}
+	f := find{path: path.Join(dir.path, name), namespace: dir.namespace, owner: dir.owner}
+	if link {
+		target, targetMode, err := w.repo.Resolve(f.path)
+		if err != nil {
+			if manifest || !w.repo.LinksToFile(f.path) {
+				w.repo.Report(model.Pos{}, f.path, err, w.diags).
+					Hintf("it is a symbolic link: mend or remove it, or list it under exclude in fleetc.yaml")
+			}
+			return
+		}
+		f.path, mode = target, targetMode
+	}
+	if mode.IsDir() && !hidden || !mode.IsDir() && manifest {
+		w.visit(route, f, mode)
+	}
+}
+
+func (w *walker) excluded(p string) bool {
+	if len(w.exclude) == 0 {
+		return false
+	}
+	rel := w.repo.Rel(p)
+	return slices.ContainsFunc(w.exclude, func(glob string) bool { return doublestar.MatchUnvalidated(glob, rel) })
+}
+
+// isManifest reports whether a file's name says YAML or JSON. What macOS and
+// Emacs leave beside such a file has the same ending, and other content.
+func isManifest(name string) bool {
+	ext := strings.ToLower(path.Ext(name))
+	return (ext == ".yaml" || ext == ".yml" || ext == ".json") && !strings.HasPrefix(name, "._") && !strings.HasPrefix(name, ".#")
+}
