@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/agext/levenshtein"
+
+	"github.com/fleetc/fleetc/model"
 )
 
 // Count returns "1 cluster" or "2 clusters".
@@ -74,4 +76,12 @@ func Choices(word string, choices []string) string {
 		return fmt.Sprintf("did you mean %q? The choices are %s.", guess, And(choices))
 	}
 	return "the choices are " + And(choices)
+}
+
+// Clusters names a set: "cluster a", "clusters a and b", "clusters a, b, c and 97 more".
+func Clusters(set model.ClusterSet) string {
+	if len(set) == 1 {
+		return "cluster " + set[0].Name
+	}
+	return "clusters " + Some(set.Names())
 }

@@ -1,0 +1,198 @@
+package model
+
+import "time"
+
+// A Plan is the outcome of compiling: what each cluster gets, and why.
+type Plan struct {
+	// Diagnostics are sorted, and include those of reading the sources. If there
+	// is an error among them, Tree is nil and the rest may be incomplete.
+	Diagnostics Diagnostics
+
+	Clusters   ClusterSet    // all that have a folder
+	Objects    []*Object     // the workloads in the sources, in the order of their IDs
+	Skipped    map[ID]string // why a hub never places some of them
+	Placements []*Placement  // in the order of their IDs
+	Outputs    []*Output     // in the order of their IDs
+	Removals   []Removal     // in the order of their objects' IDs
+
+	Previous, Tree *Tree
+}
+
+// A Dialect is a family of policies.
+type Dialect string
+
+// The dialects.
+const (
+	KubeFleet Dialect = "KubeFleet"
+	Karmada   Dialect = "Karmada"
+	ACKOne    Dialect = "ACK One"
+)
+
+// A Placement is a policy that sends objects to clusters.
+type Placement struct {
+	ID
+	APIVersion string
+	Pos        Pos
+	Dialect    Dialect
+	// Implicit is set for the one placement that no document defines: Karmada's
+	// rule that sends every Namespace to every cluster.
+	Implicit   bool
+	Summary    string // how it schedules, as "PickN 3" or "Divided by static weights"
+	ReportOnly bool   // it compares and delivers nothing: KubeFleet's ReportDiff
+	// Bindings has one entry under KubeFleet, which schedules all of a
+	// placement's objects together, and one for each object under Karmada.
+	Bindings []*Binding
+	Runs     []*Run
+}
+
+// A Binding is one scheduling decision and what came of it.
+type Binding struct {
+	Placement *Placement
+	Objects   []*Object  // what was selected, in the order of their IDs
+	Targets   ClusterSet // where they are to be in the end
+	Shares    []Share    // the targets by replica count; nil if replicas are not scheduled
+
+	Rivals []Rival  // other policies that select the object and lost
+	Steps  []string // how the decision was reached, a sentence each
+	// Cause says what made this decision differ from the one before, as in "the
+	// policy changed". It is empty if they are the same.
+	Cause string
+	// Unfulfilled is the hub's reason code if it could not wholly schedule the
+	// binding, such as "NoClusterFit"; Shortfall says the same for people.
+	Unfulfilled, Shortfall string
+	// Verdict says why a cluster is or is not a target. It is worked out when
+	// asked for.
+	Verdict func(*Cluster) Verdict
+
+	Deliveries []*Delivery // what this render gives, in the order of their IDs
+	Holds      []Hold      // where that is not yet the end state
+	Findings   []Finding   // what the dumps show to be in the way
+	// Health says how a cluster is doing with what it was given before this
+	// render. It is worked out when asked for.
+	Health func(*Cluster) Health
+}
+
+// A Share is a number of replicas that each of some clusters runs.
+type Share struct {
+	Clusters ClusterSet
+	Replicas int64
+}
+
+// A Rival is a policy that selects an object but does not get to place it.
+type Rival struct {
+	ID
+	Pos    Pos
+	Reason string
+}
+
+// A Verdict is a binding's decision on one cluster.
+type Verdict struct {
+	Outcome Outcome
+	Reason  string
+	Pos     Pos // of the rule or the taint behind it; may be nowhere
+}
+
+// An Outcome is the kind of a verdict.
+type Outcome string
+
+// The outcomes.
+const (
+	Chosen     Outcome = "chosen"
+	Remembered Outcome = "kept-by-history" // a target that would not be chosen today
+	Filtered   Outcome = "filtered"        // it does not qualify
+	PassedOver Outcome = "passed-over"     // it qualifies, but others were taken
+)
+
+// A Hold keeps a binding's previous bytes on some clusters.
+type Hold struct {
+	Clusters ClusterSet
+	Reason   HoldReason
+	WaitsFor string    // as in "eu-1 to become available"
+	Until    time.Time // when a timer ends the wait; zero if none does
+}
+
+// A HoldReason is the mechanism behind a hold.
+type HoldReason string
+
+// The reasons for a hold.
+const (
+	HeldSuspended  HoldReason = "Suspended"
+	HeldUnknown    HoldReason = "ClusterUnknown" // takeover cannot be judged without a dump
+	HeldReportOnly HoldReason = "ReportDiff"
+	HeldRolling    HoldReason = "RollingUpdate"
+	HeldStaged     HoldReason = "StagedUpdate"
+	HeldEvicting   HoldReason = "Evicting" // the old copy stays while its replacement starts
+	HeldNotNamed   HoldReason = "NotNamed" // another placement was asked for
+)
+
+// A Finding is what a dump shows about one object on one cluster.
+type Finding struct {
+	Cluster     *Cluster
+	Object      ID
+	Version     string
+	Reason      FindingReason
+	Message     string
+	Differences []Difference
+	Observed    time.Time // when the dump was taken; zero if it has no marker
+}
+
+// A FindingReason is spelled as in KubeFleet's status.
+type FindingReason string
+
+// The reasons for a finding.
+const (
+	NotTakenOver     FindingReason = "NotTakenOver"            // it exists, and is left out
+	FailedToTakeOver FindingReason = "FailedToTakeOver"        // it differs or has an owner, and is left out
+	FoundDrifts      FindingReason = "FoundDrifts"             // it was edited, and is left alone
+	AppliedWithDrift FindingReason = "Applied"                 // it has more than its source says
+	FoundDiff        FindingReason = "FoundDiff"               // under ReportDiff
+	NotAvailableYet  FindingReason = "ManifestNotAvailableYet" // only in Health
+)
+
+// Health is how a binding's objects are doing on one cluster.
+type Health struct {
+	State    HealthState
+	Reason   string    // for people; empty when available
+	Findings []Finding // the objects that are not available
+}
+
+// A HealthState sums up a binding's objects on a cluster.
+type HealthState string
+
+// The states of health.
+const (
+	Available   HealthState = "available"
+	Unavailable HealthState = "unavailable"
+	Unknown     HealthState = "unknown" // no current dump covers them
+)
+
+// A Run is a staged update run.
+type Run struct {
+	ID
+	Pos     Pos
+	State   RunState
+	Message string // what it waits for, or why it failed
+	Stages  []Stage
+	// Approval is the YAML document to commit if the run waits for one.
+	Approval string
+}
+
+// A RunState is how far a run is.
+type RunState string
+
+// The states of a run.
+const (
+	RunInitialized RunState = "Initialized"
+	RunProgressing RunState = "Progressing"
+	RunWaiting     RunState = "Waiting"
+	RunStopped     RunState = "Stopped"
+	RunSucceeded   RunState = "Succeeded"
+	RunFailed      RunState = "Failed"
+)
+
+// A Stage is a group of clusters that a run updates together.
+type Stage struct {
+	Name              string
+	Clusters          []*Cluster // in the order of their turn
+	Started, Finished ClusterSet
+}
