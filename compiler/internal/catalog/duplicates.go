@@ -1,0 +1,66 @@
+package catalog
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// reportDuplicates reports entries that have one identity, at the second of them.
+func reportDuplicates(same []entry, diags *model.Diagnostics) {
+	first, second := same[0], same[1]
+	if looksLikePatch(first, second) {
+		first, second = second, first
+	}
+	d := diags.Errorf(second.Pos(), "duplicate-object", "%s is defined more than once", second.ID).About(second.ID)
+	d.Hint = duplicateHint(first, second)
+	if second.built() {
+		d.See(second.build, "this one is built by this kustomization")
+	}
+	others := slices.Concat([]entry{first}, same[2:])
+	const shown = 3
+	for _, other := range others[:min(len(others), shown)] {
+		d.See(other.Pos(), "it is also defined here")
+		if other.built() {
+			d.See(other.build, "and built by this kustomization")
+		}
+	}
+}
+
+func (e entry) built() bool { return e.build.File != nil }
+
+func duplicateHint(first, second entry) string {
+	switch {
+	case first.built() && second.built():
+		return "if these are overlays of one base, such as one for each environment, choose one with sources in fleetc.yaml:\n" +
+			"  sources:\n    - path: " + filepath.ToSlash(filepath.Dir(second.build.Path())) + "\n" +
+			"list the policies' folder too, and let overrides make the differences between clusters"
+	case looksLikePatch(second, first):
+		return "this looks like a patch for the other; " + loosePatchHint
+	case first.built() || second.built():
+		plain := first
+		if first.built() {
+			plain = second
+		}
+		return "if " + plain.Pos().Path() + " was generated from the kustomization, as a release file is, list it under exclude in fleetc.yaml"
+	case first.Root.Equal(second.Root):
+		return "the two are equal; remove one"
+	case first.role == kubeFleet || first.role == karmada:
+		return "these are two different policies under one name, and a hub would keep only the one applied last; rename or remove one"
+	case first.Version != second.Version:
+		return "the API version is no part of an object's identity; remove one"
+	}
+	return "rename or remove one, or choose between their folders with sources in fleetc.yaml"
+}
+
+// looksLikePatch reports whether e, a workload in a plain file, is a fragment of whole.
+func looksLikePatch(e, whole entry) bool {
+	if e.built() || e.role != workload {
+		return false
+	}
+	lacks := func(keys ...string) bool { return e.Root.Get(keys...) == nil && whole.Root.Get(keys...) != nil }
+	named := func(e entry) bool { return strings.Contains(strings.ToLower(filepath.Base(e.Pos().Path())), "patch") }
+	return lacks("spec", "selector") || lacks("spec", "template") || lacks("spec") || named(e) && !named(whole)
+}
