@@ -1,0 +1,184 @@
+package apiserver
+
+import (
+	"encoding/base64"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// Stored returns root as the server would give it back, so that two spellings
+// of one object are equal: zero values are dropped, quantities are canonical, a
+// Secret's stringData is folded into data, and defaults are there as implied
+// values. The status and what SOPS adds are left out.
+func Stored(root *model.Value, crd *model.Object) *model.Value {
+	root = root.Without("status")
+	if root.Get("sops").Is(model.Map) {
+		root = root.Without("sops")
+	}
+	if kindOf(root) == (groupKind{"", "Secret"}) {
+		root = foldStringData(root)
+	}
+	if s := builtinShape(root); s != nil {
+		return s.complete(Default(s.normalize(root), nil))
+	}
+	return Default(replace(withoutNulls(root), "metadata", metadataShape().normalize), crd)
+}
+
+// Encrypted reports whether v is a value that SOPS has encrypted.
+func Encrypted(v *model.Value) bool {
+	return strings.HasPrefix(v.AsString(), "ENC[") && strings.HasSuffix(v.Text, "]")
+}
+
+func foldStringData(secret *model.Value) *model.Value {
+	for _, f := range secret.Get("stringData").AsMap() {
+		value := f.Value
+		if !Encrypted(value) {
+			value = respell(value, base64.StdEncoding.EncodeToString([]byte(value.Text)))
+		}
+		secret = secret.With(value, "data", f.Key)
+	}
+	return secret.Without("stringData")
+}
+
+func withoutNulls(v *model.Value) *model.Value {
+	return mapItems(mapFields(v, func(f model.Field) *model.Value {
+		if f.Value.Absent() {
+			return nil
+		}
+		return withoutNulls(f.Value)
+	}), withoutNulls)
+}
+
+// normalize does what decoding into the Go type does. Fields that the type lacks
+// are kept, since the server may be newer than the type.
+func (s *shape) normalize(v *model.Value) *model.Value {
+	switch s.form {
+	case structForm:
+		return mapFields(v, s.normalizeMember)
+	case listForm:
+		return mapItems(v, s.elem.normalize)
+	case mapForm:
+		return mapFields(v, func(f model.Field) *model.Value {
+			if s.roundUp {
+				return canonicalQuantity(f.Value, true)
+			}
+			return s.elem.normalize(f.Value)
+		})
+	case quantityForm:
+		return canonicalQuantity(v, false)
+	case stringForm, bytesForm:
+		if v.Is(model.Null) {
+			return respell(v, "")
+		}
+		if s.form == bytesForm && strings.ContainsAny(v.AsString(), "\r\n") {
+			return respell(v, strings.NewReplacer("\r", "", "\n", "").Replace(v.Text))
+		}
+	}
+	return v
+}
+
+func (s *shape) normalizeMember(f model.Field) *model.Value {
+	m := s.members[f.Key]
+	switch {
+	case f.Value.Absent():
+		return nil
+	case m == nil:
+		return f.Value
+	}
+	v := m.normalize(f.Value)
+	if !m.pointer && isZero(v) {
+		return nil
+	}
+	return v
+}
+
+func isZero(v *model.Value) bool {
+	switch v.Type {
+	case model.Bool:
+		return !v.AsBool()
+	case model.Number:
+		return v.Text == "0"
+	default:
+		return v.Text == "" && len(v.Items)+len(v.Fields) == 0
+	}
+}
+
+// complete does what encoding the Go type does: it adds the fields that are
+// printed even when they have no value.
+func (s *shape) complete(v *model.Value) *model.Value {
+	switch {
+	case s.form == listForm:
+		return mapItems(v, s.elem.complete)
+	case s.form != structForm || s.open || !v.Is(model.Map):
+		return v
+	}
+	for _, key := range s.printed {
+		if v.Get(key) == nil {
+			v = v.With(s.members[key].zero(), key)
+		}
+	}
+	return mapFields(v, func(f model.Field) *model.Value {
+		if m := s.members[f.Key]; m != nil {
+			return m.complete(f.Value)
+		}
+		return f.Value
+	})
+}
+
+func (m *member) zero() *model.Value {
+	if m.pointer {
+		return impliedNull
+	}
+	switch m.form {
+	case structForm:
+		return emptyMap
+	case stringForm:
+		return text("")
+	case boolForm:
+		return no
+	case int32Form, int64Form, intOrStringForm:
+		return number(0)
+	default:
+		return impliedNull
+	}
+}
+
+func respell(v *model.Value, text string) *model.Value {
+	if v.Is(model.String) && v.Text == text {
+		return v
+	}
+	return &model.Value{Type: model.String, Implied: v.Implied, Pos: v.Pos, Text: text}
+}
+
+func canonicalQuantity(v *model.Value, roundUp bool) *model.Value {
+	q, ok := parseQuantity(v)
+	if !ok {
+		return v
+	}
+	if roundUp {
+		q.RoundUp(resource.Milli)
+	}
+	return respell(v, q.String())
+}
+
+// The library would work on 1e-999999999 for hours.
+var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{4}`)
+
+func parseQuantity(v *model.Value) (resource.Quantity, bool) {
+	if !v.Is(model.String) && !v.Is(model.Number) || hugeExponent.MatchString(v.Text) {
+		return resource.Quantity{}, false
+	}
+	q, err := resource.ParseQuantity(strings.TrimSpace(v.Text))
+	return q, err == nil
+}
+
+// exceeds reports whether a and b are quantities, and a is the greater.
+func exceeds(a, b *model.Value) bool {
+	x, okX := parseQuantity(a)
+	y, okY := parseQuantity(b)
+	return okX && okY && x.Cmp(y) > 0
+}
