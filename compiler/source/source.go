@@ -170,7 +170,7 @@ func read(ctx context.Context, w *walker, helm kustomize.Helm, diags *model.Diag
 		return inNamespace(manifest.Objects(parsed.Documents, diags), f.namespace)
 	})
 	for _, dir := range w.kustomizations {
-		if ctx.Err() == nil && !graph.Uses(dir.path) {
+		if ctx.Err() == nil && !graph.Includes(dir.path) {
 			documents = append(documents, inNamespace(graph.Build(dir.path), dir.namespace))
 		}
 	}

@@ -1,22 +1,118 @@
-// Package kustomize builds kustomizations.
+// Package kustomize builds kustomizations in process, and gives the values that
+// come out the positions where they were written.
+//
+// kustomize fetches any path that looks like a URL, and no option stops it. So
+// each kustomization is scanned first: every path in it is checked and its file
+// read. The build then sees those files and no others.
 package kustomize
 
 import (
+	"path"
+
+	"github.com/fleetc/fleetc/compiler/source/internal/manifest"
 	"github.com/fleetc/fleetc/compiler/source/internal/repo"
 	"github.com/fleetc/fleetc/model"
 )
 
-type Helm struct{ Enabled, Check bool }
+// A Graph is a set of kustomizations and all that they use. Its paths are real
+// paths of the repository.
 type Graph struct {
 	repo  *repo.Repo
+	helm  Helm
 	diags *model.Diagnostics
+
+	byDir     map[string]*kustomization
+	used      map[string]bool // files and chart folders
+	delivered map[string]bool // files that are resources
 }
 
-func NewGraph(r *repo.Repo, _ Helm, diags *model.Diagnostics) *Graph { return &Graph{r, diags} }
-func (g *Graph) Add(dir string) {
-	g.diags.Errorf(g.repo.Start(dir), "unsupported", "kustomizations are not built yet")
+// A kustomization is one folder's, as scanning found it.
+type kustomization struct {
+	dir  string
+	root *model.Value // nil if it could not be read
+
+	children  []*kustomization
+	files     map[string]input // by real path
+	resources []string         // the files among its resources
+	patches   []*model.Value   // documents, from files or inline
+	generated []*model.Value   // the entries that generate objects
+	mentions  []*model.Value   // every path written in it
+	charts    []chart
+	secrets   []string // texts that no message may quote
+
+	scanning, broken, included bool
+	deprecated                 bool // kustomize will warn of its fields
+	steps                      int  // how many kustomizations a build of it runs
+
+	built     bool
+	documents []model.Document
 }
-func (g *Graph) Uses(string) bool                                { return false }
-func (g *Graph) Delivers(string) bool                            { return false }
-func (g *Graph) ReportUnused(string, string, *model.Diagnostics) {}
-func (g *Graph) Build(string) []model.Document                   { return nil }
+
+// An input is a file as a build is given it.
+type input struct {
+	data []byte
+	raw  bool // it is data for a generator, and so not decoded
+}
+
+// NewGraph returns an empty graph that reports to diags.
+func NewGraph(r *repo.Repo, helm Helm, diags *model.Diagnostics) *Graph {
+	return &Graph{
+		repo: r, helm: helm, diags: diags,
+		byDir: map[string]*kustomization{}, used: map[string]bool{}, delivered: map[string]bool{},
+	}
+}
+
+// Add scans the kustomization in dir, and those that it includes.
+func (g *Graph) Add(dir string) { g.scan(dir) }
+
+// Includes reports whether another kustomization includes the one in dir.
+func (g *Graph) Includes(dir string) bool { return g.byDir[dir].included }
+
+// Uses reports whether a kustomization uses the file or chart folder.
+func (g *Graph) Uses(p string) bool { return g.used[p] }
+
+// Delivers reports whether a kustomization has the file among its resources.
+func (g *Graph) Delivers(file string) bool { return g.delivered[file] }
+
+// ReportUnused says that a file below the kustomization in dir is not read. It
+// may be called concurrently.
+func (g *Graph) ReportUnused(file, dir string, diags *model.Diagnostics) {
+	k := g.byDir[dir]
+	if k.broken {
+		return // its own error comes first, and may be the reason
+	}
+	parsed := g.repo.Parse(file)
+	at := g.repo.Start(file)
+	objects := manifest.Objects(parsed.Documents, new(model.Diagnostics))
+	if len(objects) == 0 && !parsed.Failed() {
+		diags.Notef(at, "unused-file", "not read: %s does not use this file", k.root.Pos.Path())
+		return
+	}
+	if len(objects) > 0 {
+		at = objects[0].Root.Pos
+	}
+	diags.Warnf(at, "unused-file", "not read: %s does not use this file", k.root.Pos.Path()).
+		Hintf("add %s to the kustomization's resources, or list it under sources or exclude in fleetc.yaml", path.Base(file))
+}
+
+// closure returns k and all that it includes, each once, in the order in which
+// they act: k last.
+func (k *kustomization) closure() []*kustomization {
+	var all []*kustomization
+	seen := map[*kustomization]bool{}
+	var visit func(*kustomization)
+	visit = func(k *kustomization) {
+		if seen[k] {
+			return
+		}
+		seen[k] = true
+		for _, child := range k.children {
+			visit(child)
+		}
+		all = append(all, k)
+	}
+	visit(k)
+	return all
+}
+
+func (k *kustomization) isComponent() bool { return text(k.root, "kind") == "Component" }

@@ -1,0 +1,135 @@
+package kustomize
+
+import (
+	"encoding/base64"
+	"path/filepath"
+	"strings"
+
+	"github.com/fleetc/fleetc/compiler/internal/yaml"
+	"github.com/fleetc/fleetc/model"
+)
+
+// reportFailure turns kustomize's error into a diagnostic, at the part of a
+// kustomization that it is most likely about.
+func (b *build) reportFailure(err error) {
+	message, k := err.Error(), b.top
+	// Each included kustomization adds its folder, the innermost last.
+	last := -1
+	for _, inner := range b.all {
+		if i := strings.LastIndex(message, "of path '"+b.view.abs(inner.dir)+"'"); i > last {
+			k, last = inner, i
+		}
+	}
+	message = message[max(last, 0):]
+	if last >= 0 {
+		_, message, _ = strings.Cut(message, "': ")
+	}
+	at := k.blame(message)
+	message = strings.ReplaceAll(message, b.view.root+string(filepath.Separator), "")
+	diag := b.diags.Errorf(at, "kustomize", "%s", b.top.describe(message))
+	if k != b.top {
+		diag.See(b.top.root.Pos, "while building this kustomization")
+	}
+}
+
+// blame returns the place in k that a message names.
+func (k *kustomization) blame(message string) model.Pos {
+	at, last := k.root.Pos, -1
+	consider := func(clue string, pos model.Pos) {
+		if i := strings.LastIndex(message, clue); i > last {
+			at, last = pos, i
+		}
+	}
+	for _, v := range k.mentions {
+		consider("'"+v.Text+"'", v.Pos)
+		consider(`"`+v.Text+`"`, v.Pos)
+	}
+	for _, patch := range k.patches {
+		if name := text(patch, "metadata.name"); name != "" && strings.Contains(message, text(patch, "kind")+".") {
+			consider("/"+name+".", patch.Pos)
+		}
+		for _, pointer := range texts(patch, "path") {
+			consider(pointer.Text, pointer.Pos)
+		}
+	}
+	for _, c := range k.charts {
+		consider("unable to run: 'helm", c.pos)
+	}
+	return at
+}
+
+var (
+	// kustomize quotes whole objects, patches and configurations: in backticks, as
+	// JSON or Go values, or as the numbers of their bytes.
+	quotation = pattern("(?s)`.*`|\\{\".*\\}|&?(map|[\\w.]*\\w)\\[.*\\]|\\{\\{?[a-z0-9].*\\}|\\[[\\d ]+\\]|\\[patch: \".*\"\\]")
+	// These name only kustomize's own steps, and helm's scratch files.
+	clutter = pattern(`(?s)(accumulating (resources|components)|accumulateDirectory|loading generator plugins): "?|accumulation err='.*': |: unable to run: 'helm .*|\s*Use --debug flag[^\n]*`)
+	word    = pattern(`[\pL\pN]+`)
+)
+
+const maxMessage = 500
+
+// describe returns one of kustomize's messages as a line without secret values.
+// What it quotes is cut out, and then any word that a secret has in it.
+func (k *kustomization) describe(message string) string {
+	message = clutter().ReplaceAllString(message, "")
+	message = quotation().ReplaceAllString(message, "(...)")
+	secret := map[string]bool{}
+	for _, inner := range k.closure() {
+		for _, s := range inner.secrets {
+			decoded, _ := base64.StdEncoding.DecodeString(s)
+			for _, w := range word().FindAllString(s+" "+string(decoded)+" "+base64.StdEncoding.EncodeToString([]byte(s)), -1) {
+				secret[w] = true
+			}
+		}
+	}
+	// An escaped line feed would otherwise join its n to the next word.
+	message = strings.NewReplacer(`\n`, " ", `\t`, " ", `\r`, " ", `\"`, `"`, `\\`, " ").Replace(message)
+	message = word().ReplaceAllStringFunc(message, func(w string) string {
+		if secret[w] {
+			return "***"
+		}
+		return w
+	})
+	message = strings.Join(strings.Fields(message), " ")
+	if len(message) > maxMessage {
+		message = strings.ToValidUTF8(message[:maxMessage], "") + "..."
+	}
+	return message
+}
+
+// hideSecrets remembers the values that documents give, or may give, to a Secret.
+func (k *kustomization) hideSecrets(docs []yaml.Document) {
+	for _, doc := range docs {
+		visitFields(doc.Root, func(parent *model.Value, f model.Field) {
+			pointer := parent.Get("path").AsString()
+			if (f.Key == "data" || f.Key == "stringData") && parent.Get("kind").AsString() != "ConfigMap" ||
+				f.Key == "value" && (strings.HasPrefix(pointer, "/data") || strings.HasPrefix(pointer, "/stringData")) {
+				k.hide(f.Value)
+			}
+		})
+	}
+}
+
+var secretKey = pattern(`(?i)pass|secret|token|key|credential|auth`)
+
+// hideHelmValues goes by the names: only the chart knows which reach a Secret.
+func (k *kustomization) hideHelmValues(values []*model.Value) {
+	visitFields(model.NewList(values...), func(_ *model.Value, f model.Field) {
+		if secretKey().MatchString(f.Key) {
+			k.hide(f.Value)
+		}
+	})
+}
+
+func (k *kustomization) hide(v *model.Value) {
+	if v.Text != "" {
+		k.secrets = append(k.secrets, v.Text)
+	}
+	for _, item := range v.Items {
+		k.hide(item)
+	}
+	for _, f := range v.Fields {
+		k.hide(f.Value)
+	}
+}

@@ -1,0 +1,66 @@
+package kustomize
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// each returns the values at a dotted path of keys, going into every item of
+// the lists on the way and at the end.
+//
+// Keys match in any letter case, because kustomize decodes with encoding/json:
+// to it, "Resources" is resources.
+func each(v *model.Value, keys string) []*model.Value {
+	var found []*model.Value
+	switch {
+	case v.Absent():
+	case v.Is(model.List):
+		for _, item := range v.Items {
+			found = append(found, each(item, keys)...)
+		}
+	case keys == "":
+		found = append(found, v)
+	default:
+		key, rest, _ := strings.Cut(keys, ".")
+		for _, f := range v.Fields {
+			if strings.EqualFold(f.Key, key) {
+				found = append(found, each(f.Value, rest)...)
+			}
+		}
+	}
+	return found
+}
+
+// texts returns the strings, but for empty ones, at any of the dotted paths.
+func texts(v *model.Value, paths ...string) []*model.Value {
+	var found []*model.Value
+	for _, keys := range paths {
+		found = append(found, each(v, keys)...)
+	}
+	return slices.DeleteFunc(found, func(v *model.Value) bool { return v.AsString() == "" })
+}
+
+// text returns the string at a dotted path, or "".
+func text(v *model.Value, keys string) string {
+	if found := texts(v, keys); len(found) > 0 {
+		return found[len(found)-1].Text
+	}
+	return ""
+}
+
+// visitFields calls do for every field of every map in v, outer ones first.
+func visitFields(v *model.Value, do func(parent *model.Value, f model.Field)) {
+	for _, item := range v.AsList() {
+		visitFields(item, do)
+	}
+	for _, f := range v.AsMap() {
+		do(v, f)
+		visitFields(f.Value, do)
+	}
+}
+
+func stringAt(s string, at model.Pos) *model.Value {
+	return &model.Value{Type: model.String, Text: s, Pos: at}
+}

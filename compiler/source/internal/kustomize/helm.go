@@ -1,0 +1,192 @@
+package kustomize
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/compiler/source/internal/repo"
+	"github.com/fleetc/fleetc/model"
+)
+
+// Helm says what to do with a kustomization's charts.
+type Helm struct {
+	Enabled bool
+	Check   bool // build twice, and warn of what differs
+}
+
+const helmProgram = "helm"
+
+// A chart is an entry of helmCharts.
+type chart struct {
+	pos model.Pos
+	// files are all that helm will read, by the path that it will look for.
+	files map[string][]byte
+}
+
+func (s *scanner) scanHelm() {
+	for _, v := range each(s.k.root, "helmChartInflationGenerator") {
+		s.diags.Errorf(v.Pos, "unsupported", "helmChartInflationGenerator is retired").Hintf("write it as helmCharts")
+	}
+	globals := each(s.k.root, "helmGlobals")
+	if len(globals) > 1 {
+		s.diags.Errorf(globals[1].Pos, "invalid-value", "helmGlobals is given twice")
+	}
+	for _, entry := range each(s.k.root, "helmCharts") {
+		s.chart(entry, model.NewList(globals...))
+	}
+}
+
+// chart takes an entry of helmCharts. kustomize would pull a chart that is not
+// there, so that is refused here.
+func (s *scanner) chart(entry, globals *model.Value) {
+	name := text(entry, "name")
+	if !s.helmUsable(entry, globals) {
+		return
+	}
+	if !filepath.IsLocal(name) || strings.ContainsAny(name, `/\`) {
+		s.diags.Errorf(entry.Pos, "invalid-value", "a chart's name must be that of its folder, not %q", name).
+			Hintf("helmGlobals.chartHome says where the folder is")
+		return
+	}
+	home := cmp.Or(text(globals, "chartHome"), "charts")
+	if version := text(entry, "version"); version != "" && text(entry, "repo") != "" {
+		home += "/" + name + "-" + version
+	}
+	p, ok := s.join(stringAt(home+"/"+name, entry.Pos))
+	if !ok {
+		return
+	}
+	dir, mode, err := s.repo.Resolve(p)
+	if errors.Is(err, fs.ErrNotExist) {
+		s.diags.Errorf(entry.Pos, "helm", "the chart %s is not in %s, and fleetc never pulls one", name, s.repo.Show(p)).
+			Hintf("fetch it with `helm pull --untar --untardir`, and commit it")
+		return
+	} else if err != nil || !mode.IsDir() {
+		s.repo.Report(entry.Pos, p, cmp.Or(err, repo.ErrNotFolder), s.diags)
+		return
+	}
+	c := chart{pos: entry.Pos, files: map[string][]byte{}}
+	s.chartFolder(c, p, []string{dir})
+	if len(c.files) == 0 {
+		s.diags.Errorf(entry.Pos, "helm", "the chart folder %s is empty", s.repo.Show(p))
+	}
+	s.chartValues(c, entry, p)
+	s.k.charts = append(s.k.charts, c)
+}
+
+func (s *scanner) helmUsable(entry, globals *model.Value) bool {
+	if !s.helm.Enabled {
+		s.diags.Errorf(entry.Pos, "helm", "this kustomization builds a Helm chart, and Helm is not enabled").
+			Hintf("pass --enable-helm, or set `enableHelm: true` in fleetc.yaml")
+		return false
+	}
+	if _, err := exec.LookPath(helmProgram); err != nil {
+		s.diags.Errorf(entry.Pos, "helm", "this kustomization builds a Helm chart, and there is no helm program on PATH").
+			Hintf("install Helm 3 or 4")
+	}
+	for _, v := range texts(globals, "configHome") {
+		s.diags.Errorf(v.Pos, "unsupported", "configHome cannot be set: it would let helm load plugins").Hintf("remove it")
+	}
+	// Of two spellings of a key, kustomize might take the one that was not checked.
+	for _, m := range append(each(globals, ""), entry) {
+		for _, f := range m.Fields {
+			if slices.ContainsFunc(m.Fields, func(g model.Field) bool { return g.Key < f.Key && strings.EqualFold(g.Key, f.Key) }) {
+				s.diags.Errorf(m.KeyPos(f.Key), "invalid-value", "%s is given twice", f.Key)
+			}
+		}
+	}
+	for _, v := range slices.Concat(each(entry, "name"), each(entry, "version"), each(entry, "repo"), each(globals, "chartHome")) {
+		if !v.Is(model.String) {
+			s.diags.Errorf(v.Pos, "wrong-type", "this must be a string, not %s", v.Type).Hintf("put the value in quotes")
+		}
+	}
+	return true
+}
+
+func (s *scanner) chartValues(c chart, entry *model.Value, chartPath string) {
+	values := each(entry, "valuesInline")
+	files := texts(entry, "valuesFile")
+	if len(files) == 0 {
+		// kustomize reads the chart's own, and fails without one.
+		if file, ok := s.resolveFile(path.Join(chartPath, "values.yaml"), entry.Pos); ok {
+			s.parse(file)
+		}
+	}
+	for _, v := range append(files, texts(entry, "additionalValuesFiles")...) {
+		file, ok := s.file(v)
+		if !ok {
+			continue
+		}
+		for _, doc := range s.parse(file) {
+			values = append(values, doc.Root)
+		}
+		c.files[path.Join(s.k.dir, filepath.ToSlash(v.Text))] = s.k.files[file].data
+	}
+	s.k.hideHelmValues(values)
+}
+
+// chartFolder reads the last of the real folders in above, which helm will see
+// as route.
+func (s *scanner) chartFolder(c chart, route string, above []string) {
+	dir := above[len(above)-1]
+	s.used[dir] = true
+	entries, err := s.repo.ReadDir(dir)
+	if err != nil {
+		s.repo.Report(c.pos, dir, err, s.diags)
+	}
+	for _, entry := range entries {
+		if entry.Name() == ".git" {
+			continue
+		}
+		p := path.Join(dir, entry.Name())
+		target, mode, err := s.repo.Resolve(p)
+		switch {
+		case err != nil:
+		case slices.Contains(above, target):
+			err = repo.ErrLinkLoop
+		case mode.IsDir():
+			s.chartFolder(c, path.Join(route, entry.Name()), append(above, target))
+		case !mode.IsRegular():
+			err = repo.ErrNotFile
+		default:
+			err = s.chartFile(c, path.Join(route, entry.Name()), target)
+		}
+		if err != nil {
+			s.repo.Report(c.pos, p, err, s.diags)
+		}
+	}
+}
+
+func (s *scanner) chartFile(c chart, route, file string) error {
+	data, err := s.repo.Read(file)
+	s.used[file], c.files[route] = true, data
+	if ref := outsideSchema(route, data, 0); ref != "" {
+		s.diags.Errorf(s.repo.Start(file), "remote-base", "the chart's schema refers to %s, which helm would fetch", ref).
+			Hintf("copy that schema into values.schema.json, or remove the file")
+	}
+	return err
+}
+
+// writeCharts copies the charts to their paths below root. helm reads only the
+// disk and follows any link, so it is never given the repository itself.
+func writeCharts(root string, charts []chart) error {
+	for _, c := range charts {
+		for p, data := range c.files {
+			name := filepath.Join(root, filepath.FromSlash(p))
+			if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+				return err
+			}
+			if err := os.WriteFile(name, data, 0o600); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,60 @@
+package kustomize
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/compiler/internal/words"
+	"github.com/fleetc/fleetc/model"
+)
+
+// checkStable builds again, and warns of each object that comes out otherwise.
+func (b *build) checkStable(first []output) {
+	second, err := b.traced()
+	if err != nil {
+		b.reportFailure(err)
+		return
+	}
+	again := map[model.ID]*model.Value{}
+	for _, o := range second {
+		again[model.NewObject(o.root).ID] = o.root
+	}
+	for i, o := range first {
+		id := model.NewObject(o.root).ID
+		other := again[id]
+		if other == nil && len(first) == len(second) {
+			other, id.Name = second[i].root, "(its name varies)"
+		}
+		if fields := differences(o.root, other, ""); len(fields) > 0 {
+			diag := b.diags.Warnf(b.generatorPos(o), "unstable-chart", "%s differs between two runs of helm, in %s", id, words.Some(fields)).
+				Hintf("each render would change it: set what the chart makes up (a password, certificate or time) in its values")
+			diag.About(id).Field = fields[0]
+		}
+	}
+}
+
+// differences returns the fields below at in which v and w differ.
+func differences(v, w *model.Value, at string) (fields []string) {
+	switch {
+	case v.Equal(w):
+	case v.Is(model.Map) && w.Is(model.Map):
+		var keys []string
+		for _, f := range slices.Concat(v.Fields, w.Fields) {
+			keys = append(keys, f.Key)
+		}
+		slices.Sort(keys)
+		for _, key := range slices.Compact(keys) {
+			fields = append(fields, differences(v.Get(key), w.Get(key), at+"."+key)...)
+		}
+	case v.Is(model.List) && w.Is(model.List) && len(v.Items) == len(w.Items):
+		for i := range v.Items {
+			fields = append(fields, differences(v.Items[i], w.Items[i], fmt.Sprintf("%s[%d]", at, i))...)
+		}
+	case at == "":
+		return []string{"whether it exists"}
+	default:
+		return []string{strings.TrimPrefix(at, ".")}
+	}
+	return fields
+}
