@@ -9,6 +9,8 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
+const byteOrderMark = "\uFEFF"
+
 // NewFile returns data as UTF-8 text with plain line feeds and no byte-order
 // mark. data may be UTF-8 or UTF-16, and is kept but never modified. After an
 // error the result is nil.
@@ -21,7 +23,7 @@ func NewFile(path string, data []byte, diags *model.Diagnostics) *model.File {
 		return nil
 	}
 	text, valid := toUTF8(data)
-	text = withLineFeeds(bytes.TrimPrefix(text, []byte("\uFEFF")))
+	text = withLineFeeds(bytes.TrimPrefix(text, []byte(byteOrderMark)))
 	if i := bytes.IndexByte(text, 0); i >= 0 {
 		diags.Errorf(after(text[:i]), "encoding", "the file is binary, not text").
 			Hintf("save it as UTF-8, or list it under exclude in fleetc.yaml")

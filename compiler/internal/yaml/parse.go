@@ -19,7 +19,7 @@ type Document struct {
 // Parse returns the documents of a YAML stream or of concatenated JSON values.
 // It leaves out those that are empty or null, and those that have an error.
 func Parse(file *model.File, diags *model.Diagnostics) []Document {
-	r := reader{file: file, diags: diags}
+	r := reader{file: file, diags: diags, fast: fastParser{file: file}}
 	r.stream(file.Text)
 	return slices.DeleteFunc(r.documents, func(d Document) bool { return d.Root.Absent() })
 }
@@ -48,6 +48,7 @@ func ParseValue(data []byte) (*model.Value, error) {
 type reader struct {
 	file      *model.File
 	diags     *model.Diagnostics
+	fast      fastParser
 	documents []Document
 	count     int  // of the documents met, also the faulty ones
 	expansion int  // bytes that aliases have stood for
@@ -99,6 +100,8 @@ func isSeparator(line []byte) bool {
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
 
 func (r *reader) section(s section) {
+	// Files that were joined into one have their byte-order marks in the middle.
+	s.text = bytes.TrimPrefix(s.text, []byte(byteOrderMark))
 	if r.stopped || isEmpty(s.text) || r.json(s) || !r.admit(s.line) {
 		return
 	}
@@ -107,16 +110,23 @@ func (r *reader) section(s section) {
 		// kubectl ends the last line too, which matters to a literal block.
 		s.text = append(slices.Clip(text), '\n')
 	}
-	root := r.library(s)
+	root := r.fast.parse(s)
+	if root == nil {
+		root = r.library(s)
+	}
 	if root != nil {
 		r.documents = append(r.documents, Document{root, slices.Clip(text)})
 	}
 }
 
-// isEmpty reports whether text has nothing but blank lines and comments.
+// isEmpty reports whether text has nothing but blank lines, comments and the
+// version directive, which changes nothing.
 func isEmpty(text []byte) bool {
 	for line := range bytes.Lines(text) {
 		line = bytes.TrimLeft(line, " \t\n")
+		if string(line) == "%YAML 1.1\n" || string(line) == "%YAML 1.2\n" {
+			continue
+		}
 		// YAML 1.1 also ends a line, and so a comment, at these three.
 		if len(line) > 0 && (line[0] != '#' || bytes.ContainsAny(line, "\u0085\u2028\u2029")) {
 			return false

@@ -59,7 +59,7 @@ func punctuationFitsPlain(s string, from int) bool {
 // value of another type.
 func ambiguous(s string) bool {
 	switch s[0] {
-	case ' ', '!', '"', '#', '%', '&', '\'', '*', ',', ':', '>', '?', '@', '[', ']', '`', '{', '|', '}':
+	case ' ':
 		return true
 	case '~', '=', '<':
 		return len(s) == 1 && s != "<" || s == "<<"
@@ -69,6 +69,16 @@ func ambiguous(s string) bool {
 		return len(s) == 1 || s[1] == ' ' || strings.HasPrefix(s, "---") || looksNumeric(s[1:])
 	case '.', '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
 		return strings.HasPrefix(s, "...") || looksNumeric(s) || looksLikeDate(s)
+	}
+	return isIndicator(s[0])
+}
+
+// isIndicator reports whether c is syntax at the start of a scalar. A dash is
+// only when a blank follows it.
+func isIndicator(c byte) bool {
+	switch c {
+	case '!', '"', '#', '%', '&', '\'', '*', ',', ':', '>', '?', '@', '[', ']', '`', '{', '|', '}':
+		return true
 	}
 	return false
 }

@@ -1,6 +1,7 @@
 package yaml
 
 import (
+	"encoding/json"
 	"fmt"
 	"unicode/utf8"
 
@@ -42,6 +43,12 @@ func unwritableKey(key string) string {
 	}
 	if key == "<<" {
 		return `kustomize takes the key "<<" for a merge, even in quotes`
+	}
+	const longest, longestEscape = 1024, len(`\u003c`)
+	if len(key)*longestEscape+2 > longest {
+		if quoted, _ := json.Marshal(key); utf8.RuneCount(quoted) > longest {
+			return fmt.Sprintf("the key is longer than the %d characters that kustomize can pass on", longest-2)
+		}
 	}
 	return ""
 }
