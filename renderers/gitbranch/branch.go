@@ -1,0 +1,125 @@
+package gitbranch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/renderers/gitbranch/internal/pack"
+)
+
+// A Branch is an output branch as it was when it was read, or after its last
+// Commit. It is not safe for concurrent use, but its Tree is.
+type Branch struct {
+	repo     *Repository
+	name     string
+	local    string // the commit of the local ref, if there is one
+	diverged bool
+	*snapshot
+}
+
+// Branch reads the local branch of that name. It reads the remote-tracking ref
+// instead if there is no local branch or if that is merely behind, since what was
+// published is what the clusters run. remote may be empty. Nothing is fetched.
+func (r *Repository) Branch(ctx context.Context, name, remote string) (*Branch, error) {
+	t, err := r.readTips(ctx, name, remote)
+	if err != nil {
+		return nil, err
+	}
+	b := &Branch{repo: r, name: name, local: t.local}
+	tip, label := t.local, name
+	if t.tracking != "" && t.tracking != t.local {
+		if t.local == "" || r.isAncestor(ctx, t.local, t.tracking) {
+			tip, label = t.tracking, remote+"/"+name
+		} else {
+			b.diverged = !r.isAncestor(ctx, t.tracking, t.local)
+		}
+	}
+	if b.snapshot, err = r.readSnapshot(tip, label); cmp.Or(err, ctx.Err()) != nil {
+		return nil, cmp.Or(err, ctx.Err())
+	}
+	return b, nil
+}
+
+// Exists reports whether the branch exists, locally or as a remote-tracking ref.
+func (b *Branch) Exists() bool { return b.commit != "" }
+
+// Diverged reports whether the local branch, which was read, and its
+// remote-tracking ref each have commits that the other lacks.
+func (b *Branch) Diverged() bool { return b.diverged }
+
+// Tree returns the output on the branch, which is empty if the branch does not
+// exist. Its folders and files are read when they are asked for.
+func (b *Branch) Tree() *model.Tree { return b.tree }
+
+// Commit puts tree on the local branch as one commit, and returns its id. If the
+// branch already holds tree it makes none and returns "". The branch moves in one
+// step or not at all, and not if it is checked out or has moved since it was read.
+// progress may be nil; it counts new objects.
+func (b *Branch) Commit(ctx context.Context, tree *model.Tree, message string, progress func(done, total int)) (commit string, err error) {
+	var next *update
+	var both errgroup.Group
+	both.Go(func() error { return b.repo.refuseCheckedOut(ctx, b.name) })
+	both.Go(func() (err error) {
+		next, err = b.repo.planUpdate(ctx, b.snapshot, tree)
+		return err
+	})
+	if err := both.Wait(); err != nil {
+		return "", err
+	}
+	if commit, err = b.repo.store(ctx, b.snapshot, next, message, progress); err != nil {
+		return "", err
+	}
+	tip := cmp.Or(commit, b.commit)
+	if err := b.repo.moveRef(ctx, branchRef(b.name), b.local, tip); gitSaid(err, "but expected", "reference already exists") {
+		return "", fmt.Errorf("branch %s moved during the render and was left alone; render again", b.name)
+	} else if err != nil {
+		return "", err
+	}
+	b.local = tip
+	if commit != "" {
+		b.snapshot = next.snapshot(commit, b.name+":")
+	}
+	return commit, nil
+}
+
+// store writes an update's objects and a commit of them, which no ref points at
+// yet. It returns "" if the update changes nothing.
+func (r *Repository) store(ctx context.Context, parent *snapshot, next *update, message string, progress func(done, total int)) (string, error) {
+	if next.root == parent.root {
+		return "", nil
+	}
+	if err := pack.Write(ctx, r.objects.PackDir(), next.families, progress); err != nil {
+		return "", fmt.Errorf("cannot store the output in the repository: %w", err)
+	}
+	args := []string{"commit-tree", next.root.String()}
+	if parent.commit != "" {
+		args = append(args, "-p", parent.commit)
+	}
+	if r.enabled("commit.gpgsign") { // commit-tree does not look at this setting
+		args = append(args, "-S")
+	}
+	commit, _, err := r.run(ctx, command{
+		args:   args,
+		config: append(r.fallbackIdentity(), "i18n.commitEncoding=UTF-8"),
+		stdin:  cmp.Or(strings.TrimSpace(message), "Render") + "\n",
+	})
+	return commit, err
+}
+
+// fallbackIdentity fills in what git's configuration lacks, as on a CI runner.
+// The GIT_AUTHOR and GIT_COMMITTER variables still win over it.
+func (r *Repository) fallbackIdentity() (config []string) {
+	if r.config["user.name"] == "" {
+		config = append(config, "user.name=fleetc")
+	}
+	if r.config["user.email"] == "" && os.Getenv("EMAIL") == "" {
+		config = append(config, "user.email=fleetc@localhost")
+	}
+	return config
+}

@@ -1,0 +1,108 @@
+// Package gitbranch keeps fleetc's output on a git branch, and reads sources at
+// any revision.
+//
+// New objects go straight into one pack: nothing is checked out, and no index or
+// work tree is touched. The git command, 2.31 or later, makes the commit, moves
+// refs, fetches and pushes, so identity, signing and credentials work as git is
+// set up. Only Fetch and Publish use the network.
+//
+// On a branch the package owns fleetc.lock, .fleetc/ and the cluster folders in
+// clusters/. Everything else there is carried over to each new commit.
+package gitbranch
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fleetc/fleetc/renderers/gitbranch/internal/odb"
+)
+
+// A Repository is a git repository on this machine.
+type Repository struct {
+	dir     string // what Open was given, resolved
+	root    string
+	config  map[string]string // as it was at Open
+	objects *odb.Store
+}
+
+// Open returns the repository that holds the folder dir. It may be bare, shallow,
+// sparse, partial or a linked work tree. An object that a partial clone lacks is
+// an error when it is needed: it is neither fetched nor taken for an absent file.
+func Open(ctx context.Context, dir string) (*Repository, error) {
+	resolved, err := resolve(dir)
+	if err != nil {
+		return nil, err
+	}
+	r := &Repository{dir: resolved}
+	var places string
+	var both errgroup.Group
+	both.Go(func() error { return r.readConfig(ctx) })
+	both.Go(func() (err error) {
+		places, err = r.git(ctx, "rev-parse", "--is-inside-work-tree", "--show-cdup", "--git-path", "objects")
+		return err
+	})
+	if err := both.Wait(); gitSaid(err, "not a git repository") {
+		return nil, fmt.Errorf("%s is not in a git repository; run git init, or write to a folder instead", dir)
+	} else if err != nil {
+		return nil, err
+	}
+	if format := r.config["extensions.objectformat"]; format != "" && format != "sha1" {
+		return nil, fmt.Errorf("the repository of %s names its objects by %s, and fleetc supports only sha1; write to a folder and commit that instead", dir, format)
+	}
+	lines := strings.Split(places, "\n")
+	if lines[0] == "true" {
+		r.root = filepath.Join(r.dir, lines[1])
+	}
+	objects := lines[len(lines)-1]
+	if !filepath.IsAbs(objects) {
+		objects = filepath.Join(r.dir, objects)
+	}
+	if r.objects, err = odb.Open(objects); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// resolve returns the absolute path without symbolic links, as git reports paths.
+func resolve(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+func (r *Repository) readConfig(ctx context.Context) error {
+	list, err := r.git(ctx, "config", "--list", "-z")
+	r.config = map[string]string{}
+	for setting := range strings.SplitSeq(list, "\x00") {
+		key, value, hasValue := strings.Cut(setting, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		r.config[key] = value
+	}
+	return err
+}
+
+// enabled reads a boolean setting.
+func (r *Repository) enabled(key string) bool {
+	switch strings.ToLower(r.config[key]) {
+	case "", "false", "no", "off", "0":
+		return false
+	default:
+		return true
+	}
+}
+
+// Root returns the top folder of the work tree, absolute and without symbolic
+// links. It is empty for a bare repository.
+func (r *Repository) Root() string { return r.root }
+
+// Close releases the repository's open files. Call it when the trees and
+// revisions that came from it are no longer read.
+func (r *Repository) Close() error { return r.objects.Close() }

@@ -1,0 +1,200 @@
+package gitbranch
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"github.com/fleetc/fleetc/renderers/gitbranch/internal/odb"
+)
+
+var (
+	errSubmodule = errors.New("it is a git submodule, whose files are not in this repository")
+	errNotFolder = fmt.Errorf("not a folder: %w", fs.ErrNotExist)
+	errIsFolder  = errors.New("it is a folder")
+	errLinkOut   = errors.New("a symbolic link leads out of the repository")
+	errLinkLoop  = errors.New("too many symbolic links")
+)
+
+// Revision returns the repository's files at a commit, which ref names in any
+// way that git understands. The result is safe for concurrent use and implements
+// fs.ReadDirFS, fs.ReadFileFS, fs.StatFS and fs.ReadLinkFS.
+//
+// Files are as they were committed, without checkout filters. Symbolic links are
+// followed within the repository. A submodule is a folder that cannot be read.
+func (r *Repository) Revision(ctx context.Context, ref string) (fs.FS, error) {
+	if ref == "" || strings.HasPrefix(ref, "-") || strings.HasPrefix(ref, "^") {
+		return nil, fmt.Errorf("%q cannot name a git revision", ref)
+	}
+	id, err := r.git(ctx, "rev-parse", "--verify", "--end-of-options", ref+"^{commit}")
+	if gitSaid(err, "Needed a single revision") {
+		return nil, fmt.Errorf("this clone has no commit %q; check the spelling, or fetch it (CI often checks out only one commit)", ref)
+	} else if err != nil {
+		return nil, err
+	}
+	commit, err := r.objects.Commit(id)
+	if err != nil {
+		return nil, err
+	}
+	return &revision{objects: r.objects, root: odb.Entry{Name: ".", Mode: filemode.Dir, Hash: commit.Tree}}, nil
+}
+
+type revision struct {
+	objects *odb.Store
+	root    odb.Entry
+	folders sync.Map // model.Hash to []odb.Entry, sorted by name
+}
+
+func (v *revision) Open(name string) (fs.File, error) {
+	return at(v, "open", name, true, func(e odb.Entry) (fs.File, error) {
+		if fileMode(e).IsDir() {
+			entries, err := v.dirEntries(e)
+			return &openFolder{info: fileInfo{entry: e}, rest: entries}, err
+		}
+		data, err := v.content(e)
+		return &openFile{bytes.NewReader(data), fileInfo{e, int64(len(data))}}, err
+	})
+}
+
+func (v *revision) ReadFile(name string) ([]byte, error) { return at(v, "read", name, true, v.content) }
+
+func (v *revision) ReadDir(name string) ([]fs.DirEntry, error) {
+	return at(v, "readdir", name, true, v.dirEntries)
+}
+
+func (v *revision) Stat(name string) (fs.FileInfo, error) { return at(v, "stat", name, true, v.info) }
+
+func (v *revision) Lstat(name string) (fs.FileInfo, error) {
+	return at(v, "lstat", name, false, v.info)
+}
+
+func (v *revision) ReadLink(name string) (string, error) {
+	return at(v, "readlink", name, false, func(e odb.Entry) (string, error) {
+		if e.Mode != filemode.Symlink {
+			return "", fs.ErrInvalid
+		}
+		target, err := v.content(e)
+		return string(target), err
+	})
+}
+
+// at calls do with the entry at a path, and words any error as package fs does.
+func at[T any](v *revision, op, name string, follow bool, do func(odb.Entry) (T, error)) (result T, err error) {
+	e, err := v.lookup(name, follow)
+	if err == nil {
+		e.Name = path.Base(name)
+		result, err = do(e)
+	}
+	if err != nil {
+		var none T
+		return none, &fs.PathError{Op: op, Path: name, Err: err}
+	}
+	return result, nil
+}
+
+// lookup follows links on the way, and with follow also one at the end.
+func (v *revision) lookup(name string, follow bool) (odb.Entry, error) {
+	if !fs.ValidPath(name) {
+		return odb.Entry{}, fs.ErrInvalid
+	}
+	const maxLinks = 40
+	trail, links := []odb.Entry{v.root}, 0
+	for parts := strings.Split(name, "/"); len(parts) > 0; {
+		part := parts[0]
+		switch parts = parts[1:]; {
+		case part == "" || part == ".":
+			continue
+		case part == ".." && len(trail) == 1:
+			return odb.Entry{}, errLinkOut
+		case part == "..":
+			trail = trail[:len(trail)-1]
+			continue
+		}
+		e, err := v.child(trail[len(trail)-1], part)
+		if err != nil {
+			return odb.Entry{}, err
+		}
+		if e.Mode != filemode.Symlink || len(parts) == 0 && !follow {
+			trail = append(trail, e)
+			continue
+		}
+		target, err := v.content(e)
+		switch links++; {
+		case err != nil:
+			return odb.Entry{}, err
+		case links > maxLinks:
+			return odb.Entry{}, errLinkLoop
+		case path.IsAbs(string(target)):
+			return odb.Entry{}, errLinkOut
+		}
+		parts = append(strings.Split(string(target), "/"), parts...)
+	}
+	return trail[len(trail)-1], nil
+}
+
+func (v *revision) child(folder odb.Entry, name string) (odb.Entry, error) {
+	entries, err := v.entries(folder)
+	if err != nil {
+		return odb.Entry{}, err
+	}
+	i, ok := slices.BinarySearchFunc(entries, name, func(e odb.Entry, name string) int { return strings.Compare(e.Name, name) })
+	if !ok {
+		return odb.Entry{}, fs.ErrNotExist
+	}
+	return entries[i], nil
+}
+
+func (v *revision) entries(folder odb.Entry) ([]odb.Entry, error) {
+	switch {
+	case folder.Mode == filemode.Submodule:
+		return nil, errSubmodule
+	case !folder.IsDir():
+		return nil, errNotFolder
+	}
+	if known, ok := v.folders.Load(folder.Hash); ok {
+		return known.([]odb.Entry), nil
+	}
+	entries, err := v.objects.Tree(folder.Hash)
+	if err == nil {
+		slices.SortFunc(entries, func(a, b odb.Entry) int { return strings.Compare(a.Name, b.Name) })
+		v.folders.Store(folder.Hash, entries)
+	}
+	return entries, err
+}
+
+func (v *revision) dirEntries(folder odb.Entry) ([]fs.DirEntry, error) {
+	entries, err := v.entries(folder)
+	list := make([]fs.DirEntry, len(entries))
+	for i, e := range entries {
+		list[i] = dirEntry{fileInfo{entry: e}, v}
+	}
+	return list, err
+}
+
+func (v *revision) content(e odb.Entry) ([]byte, error) {
+	switch e.Mode {
+	case filemode.Submodule:
+		return nil, errSubmodule
+	case filemode.Dir:
+		return nil, errIsFolder
+	default:
+		return v.objects.Read(e.Hash, plumbing.BlobObject)
+	}
+}
+
+func (v *revision) info(e odb.Entry) (fs.FileInfo, error) {
+	if fileMode(e).IsDir() {
+		return fileInfo{entry: e}, nil
+	}
+	data, err := v.content(e)
+	return fileInfo{e, int64(len(data))}, err
+}

@@ -1,0 +1,226 @@
+package gitbranch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/renderers/gitbranch/internal/odb"
+	"github.com/fleetc/fleetc/renderers/gitbranch/internal/pack"
+	"github.com/fleetc/fleetc/renderers/internal/layout"
+)
+
+// An update is a new root tree for a branch, with the objects that the
+// repository lacks for it.
+type update struct {
+	root     model.Hash
+	families [][]pack.Object
+	tree     model.Tree
+	foreign
+}
+
+func (u *update) snapshot(commit, location string) *snapshot {
+	tree := u.tree
+	tree.Location = location
+	return &snapshot{commit: commit, root: u.root, tree: &tree, foreign: u.foreign}
+}
+
+// A family is the new objects at one path of all cluster folders. They are
+// variants of one another, which makes them good deltas.
+type family struct {
+	members  []pack.Object
+	children map[string]*family
+}
+
+// A collector walks a new tree beside the previous one and gathers what is new.
+type collector struct {
+	objects  *odb.Store
+	seen     map[model.Hash]struct{}
+	families []*family
+}
+
+func (r *Repository) planUpdate(ctx context.Context, parent *snapshot, tree *model.Tree) (*update, error) {
+	if err := r.objects.Refresh(); err != nil {
+		return nil, err
+	}
+	c := &collector{objects: r.objects, seen: map[model.Hash]struct{}{}}
+	top := c.newFamily()
+	root := slices.Clone(parent.inRoot)
+
+	clusters, err := c.clusters(ctx, parent, tree)
+	if err != nil {
+		return nil, err
+	}
+	if len(clusters) > 0 {
+		root = append(root, odb.Entry{Name: model.ClustersDir, Mode: filemode.Dir, Hash: c.addTree(top, clusters)})
+	}
+	if state, err := layout.Top(tree.State); err != nil {
+		return nil, fmt.Errorf("%s: %w", model.StateDir, err)
+	} else if len(state) > 0 {
+		if err := c.visit(c.newFamily(), model.Entry{Name: model.StateDir, Dir: tree.State}, model.Entry{Dir: parent.tree.State}.Hash()); err != nil {
+			return nil, err
+		}
+		root = append(root, odb.Entry{Name: model.StateDir, Mode: filemode.Dir, Hash: tree.State.Hash})
+	}
+	if tree.Lock != nil {
+		if tree.Lock.Hash != (model.Entry{Blob: parent.tree.Lock}).Hash() && c.firstSight(tree.Lock.Hash) {
+			c.add(c.newFamily(), blobObject{tree.Lock})
+		}
+		root = append(root, odb.Entry{Name: model.LockFile, Mode: filemode.Regular, Hash: tree.Lock.Hash})
+	}
+
+	u := &update{root: c.addTree(top, root), tree: *tree, foreign: parent.foreign}
+	for _, f := range c.families {
+		u.families = append(u.families, f.members)
+	}
+	return u, nil
+}
+
+// clusters collects the cluster folders and returns all entries of clusters/.
+func (c *collector) clusters(ctx context.Context, parent *snapshot, tree *model.Tree) ([]odb.Entry, error) {
+	var taken []string
+	for _, stray := range parent.inClusters {
+		taken = append(taken, stray.Name)
+	}
+	folders, err := layout.Clusters(tree, taken)
+	if err != nil {
+		return nil, err
+	}
+	entries, all := slices.Clone(parent.inClusters), c.newFamily()
+	for _, folder := range folders {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		old, err := parent.tree.Clusters.Find(folder.Name)
+		if err == nil {
+			err = c.visit(all, folder, old.Hash())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s/%w", model.ClustersDir, err)
+		}
+		entries = append(entries, odb.Entry{Name: folder.Name, Mode: filemode.Dir, Hash: folder.Dir.Hash})
+	}
+	return entries, nil
+}
+
+// visit collects a folder, given the hash of the folder that was at its path.
+func (c *collector) visit(f *family, folder model.Entry, was model.Hash) error {
+	if folder.Dir.Hash == was || !c.firstSight(folder.Dir.Hash) {
+		return nil
+	}
+	entries, err := layout.Entries(folder.Dir)
+	var olds []odb.Entry
+	if err == nil && was != (model.Hash{}) {
+		olds, err = c.objects.Tree(was)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", folder.Name, err)
+	}
+	// A tree that is packed already is still opened: git does not promise that
+	// what an unreachable tree refers to is there too.
+	c.add(f, dirObject{folder.Dir})
+	for _, e := range entries {
+		var old model.Hash
+		old, olds = counterpart(e, olds)
+		if _, seen := c.seen[e.Hash()]; seen || e.Hash() == old {
+			continue
+		}
+		if e.Blob != nil {
+			c.seen[e.Blob.Hash] = struct{}{}
+			c.add(c.child(f, e.Name), blobObject{e.Blob})
+		} else if err := c.visit(c.child(f, e.Name), e, old); err != nil {
+			return fmt.Errorf("%s/%w", folder.Name, err)
+		}
+	}
+	return nil
+}
+
+// counterpart returns the hash of the old entry with e's name and kind, or zero,
+// and the old entries that follow it.
+func counterpart(e model.Entry, olds []odb.Entry) (model.Hash, []odb.Entry) {
+	for ; len(olds) > 0; olds = olds[1:] {
+		old := model.Entry{Name: olds[0].Name}
+		if olds[0].IsDir() {
+			old.Dir = &model.Dir{}
+		}
+		if order := old.Compare(e); order == 0 {
+			return olds[0].Hash, olds[1:]
+		} else if order > 0 {
+			break
+		}
+	}
+	return model.Hash{}, olds
+}
+
+func (c *collector) firstSight(hash model.Hash) bool {
+	before := len(c.seen)
+	c.seen[hash] = struct{}{}
+	return len(c.seen) > before
+}
+
+func (c *collector) add(f *family, object pack.Object) {
+	if !c.objects.Packed(object.Hash()) {
+		f.members = append(f.members, object)
+	}
+}
+
+// addTree collects a tree that may hold entries which the model cannot express.
+func (c *collector) addTree(f *family, entries []odb.Entry) model.Hash {
+	data := odb.EncodeTree(entries)
+	hash := model.Hash(plumbing.ComputeHash(plumbing.TreeObject, data))
+	if c.firstSight(hash) {
+		c.add(f, rawTree{hash, data})
+	}
+	return hash
+}
+
+func (c *collector) newFamily() *family {
+	f := &family{}
+	c.families = append(c.families, f)
+	return f
+}
+
+func (c *collector) child(f *family, name string) *family {
+	child := f.children[name]
+	if child == nil {
+		if f.children == nil {
+			f.children = map[string]*family{}
+		}
+		child = c.newFamily()
+		f.children[name] = child
+	}
+	return child
+}
+
+type blobObject struct{ *model.Blob }
+
+func (o blobObject) Hash() model.Hash        { return o.Blob.Hash }
+func (blobObject) Kind() plumbing.ObjectType { return plumbing.BlobObject }
+
+type dirObject struct{ dir *model.Dir }
+
+func (o dirObject) Hash() model.Hash        { return o.dir.Hash }
+func (dirObject) Kind() plumbing.ObjectType { return plumbing.TreeObject }
+
+func (o dirObject) Append(buf []byte) ([]byte, error) {
+	entries, err := o.dir.Entries()
+	if err == nil && model.NewDir(entries).Hash != o.dir.Hash {
+		// Stored under a hash that is not its own, it would corrupt the repository.
+		err = errors.New("a folder that was kept from an earlier output holds a link or an executable file, which fleetc cannot write")
+	}
+	return model.AppendGitTree(buf, entries), err
+}
+
+type rawTree struct {
+	hash model.Hash
+	data []byte
+}
+
+func (o rawTree) Hash() model.Hash                  { return o.hash }
+func (rawTree) Kind() plumbing.ObjectType           { return plumbing.TreeObject }
+func (o rawTree) Append(buf []byte) ([]byte, error) { return append(buf, o.data...), nil }
