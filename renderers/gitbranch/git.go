@@ -89,7 +89,7 @@ func (r *Repository) run(ctx context.Context, c command) (stdout, stderr string,
 
 // redact takes the user, password and query out of every URL in text.
 func redact(text string) string {
-	text = regexp.MustCompile(`://[^\s]*@`).ReplaceAllString(text, "://")
+	text = regexp.MustCompile(`://[^\s/]*@`).ReplaceAllString(text, "://")
 	return regexp.MustCompile(`(://[^\s?']*)\?[^\s']*`).ReplaceAllString(text, "$1")
 }
 

@@ -1,0 +1,66 @@
+package gitbranch
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestSource(t *testing.T) {
+	origin, _ := newOrigin(t)
+	for _, tt := range []struct {
+		name                string
+		arrange             func(r repo)
+		uncommitted, absent []string
+	}{
+		{"changes elsewhere do not count", func(r repo) { r.write(files{"docs/guide.md": "x", "new.yaml": ""}) }, nil, nil},
+		{"files that are not read do not count", func(r repo) { r.write(files{"fleet/notes.txt": ""}) }, nil, nil},
+		{"modified and untracked", func(r repo) { r.write(files{"fleet/app.yaml": "x", "fleet/a b/c.yaml": ""}) }, []string{"fleet/a b/c.yaml", "fleet/app.yaml"}, nil},
+		{"deleted", func(r repo) { check(r.t, os.Remove(filepath.Join(r.dir, "fleet/app.yaml"))) }, []string{"fleet/app.yaml"}, nil},
+		{"ignored", func(r repo) { r.write(files{".gitignore": "local", "fleet/local/x.yaml": ""}) }, []string{"fleet/local/x.yaml"}, nil},
+		{"hidden from status", func(r repo) {
+			r.git("update-index", "--assume-unchanged", "fleet/app.yaml")
+			r.write(files{"fleet/app.yaml": "x"})
+		}, []string{"fleet/app.yaml"}, nil},
+		{"sparse with the source", func(r repo) { r.git("sparse-checkout", "set", "fleet") }, nil, nil},
+		{"sparse without it", func(r repo) { r.git("sparse-checkout", "set", "--sparse-index", "docs") }, nil, []string{"fleet/app.yaml"}},
+		{"submodule not checked out", func(r repo) {
+			r.git("update-index", "--add", "--cacheinfo", "160000,"+r.git("rev-parse", "HEAD")+",fleet/base")
+		}, []string{"fleet/base"}, []string{"fleet/base"}},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			r := repo{t, origin.dir}.clone()
+			tt.arrange(r)
+			got, err := r.open().Source(t.Context(), Inputs{
+				Paths: []string{filepath.Join(r.dir, "fleet"), origin.dir},
+				Reads: func(path string, isDir bool) bool { return isDir || filepath.Ext(path) == ".yaml" },
+			})
+			check(t, err)
+			same(t, &Source{
+				Commit: r.git("rev-parse", "HEAD"), Branch: "main", Subject: "Add the app", Author: "Ada <ada@example.com>",
+				Uncommitted: tt.uncommitted, Absent: tt.absent,
+			}, got)
+		})
+	}
+}
+
+func TestSourceBeforeTheFirstCommit(t *testing.T) {
+	r := newRepo(t)
+	r.write(files{"a.yaml": ""})
+	got, err := r.open().Source(t.Context(), Inputs{Paths: []string{r.dir}})
+	check(t, err)
+	same(t, &Source{Branch: "main", Uncommitted: []string{"a.yaml"}}, got)
+	same(t, "Render uncommitted source\n", got.Message(""))
+}
+
+func TestMessageOfDirtySource(t *testing.T) {
+	source := Source{Commit: "0123456789", Subject: "Scale up", Author: "Ada <ada@example.com>", Uncommitted: []string{"a"}}
+	same(t, `Render 0123456 with uncommitted changes: Scale up
+
+2 changed
+
+Source-Commit: 0123456789
+Source-Dirty: true
+Co-authored-by: Ada <ada@example.com>
+`, source.Message("2 changed\n"))
+}
