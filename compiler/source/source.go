@@ -101,7 +101,7 @@ func walkAll(r *repo.Repo, c config, opts Options, diags *model.Diagnostics) []*
 	} else {
 		outside = walkOutside(opts.Inventory, r, diags)
 	}
-	w := &walker{repo: r, exclude: c.exclude, skip: skipped(r, c, opts), diags: diags}
+	w := &walker{repo: r, exclude: c.exclude, skip: skipped(r, c, opts, diags), diags: diags}
 	w.walk(roots)
 	return append([]*walker{w}, outside...)
 }
@@ -121,7 +121,7 @@ func walkOutside(inventory string, sources *repo.Repo, diags *model.Diagnostics)
 }
 
 // skipped returns the real paths that hold no sources.
-func skipped(r *repo.Repo, c config, opts Options) map[string]bool {
+func skipped(r *repo.Repo, c config, opts Options, diags *model.Diagnostics) map[string]bool {
 	paths := slices.Clone(c.skip)
 	for _, typed := range opts.Skip {
 		if p, ok := r.Locate(typed); ok && typed != "" {
@@ -132,6 +132,7 @@ func skipped(r *repo.Repo, c config, opts Options) map[string]bool {
 	if opts.Inventory != "" && c.inventory != nil {
 		if p, _ := r.Locate(opts.Inventory); p != c.inventory.path {
 			paths = append(paths, c.inventory.path)
+			diags.Notef(c.inventory.pos, "unused-file", "not read: --inventory takes the place of %s", r.Show(c.inventory.path))
 		}
 	}
 	skip := map[string]bool{c.file: true}

@@ -20,13 +20,22 @@ func (b *build) reportFailure(err error) {
 			k, last = inner, i
 		}
 	}
-	message = message[max(last, 0):]
 	if last >= 0 {
-		_, message, _ = strings.Cut(message, "': ")
+		_, message, _ = strings.Cut(message[last:], "': ")
 	}
 	at := k.blame(message)
+	// A file that fails is tried as a folder, and then that error comes last.
+	if match := failedAsFile().FindStringSubmatch(message); match != nil {
+		message = match[1]
+	}
 	message = strings.ReplaceAll(message, b.view.root+string(filepath.Separator), "")
 	diag := b.diags.Errorf(at, "kustomize", "%s", b.top.describe(message))
+	switch {
+	case strings.Contains(message, "unsupported type: map["):
+		diag.Hintf("kustomize takes only strings as keys: put a key such as 9000 in quotes")
+	case strings.Contains(message, "unable to parse SM or JSON patch"):
+		diag.Hintf("a patch is an object with a kind and a metadata.name, or a list of operations; within [brackets] that must be strict JSON")
+	}
 	if k != b.top {
 		diag.See(b.top.root.Pos, "while building this kustomization")
 	}
@@ -44,6 +53,12 @@ func (k *kustomization) blame(message string) model.Pos {
 		consider("'"+v.Text+"'", v.Pos)
 		consider(`"`+v.Text+`"`, v.Pos)
 	}
+	for _, entry := range k.generated {
+		consider(" "+text(entry, "name")+" illegally repeats", entry.Pos)
+		if literals := texts(entry, "literals"); len(literals) > 0 {
+			consider("literal sources ["+literals[0].Text, literals[0].Pos)
+		}
+	}
 	for _, patch := range k.patches {
 		if name := text(patch, "metadata.name"); name != "" && strings.Contains(message, text(patch, "kind")+".") {
 			consider("/"+name+".", patch.Pos)
@@ -59,11 +74,12 @@ func (k *kustomization) blame(message string) model.Pos {
 }
 
 var (
+	failedAsFile = pattern(`(?s).*accumulation err='(.*)': must build at directory: .*: file is not directory`)
 	// kustomize quotes whole objects, patches and configurations: in backticks, as
 	// JSON or Go values, or as the numbers of their bytes.
 	quotation = pattern("(?s)`.*`|\\{\".*\\}|&?(map|[\\w.]*\\w)\\[.*\\]|\\{\\{?[a-z0-9].*\\}|\\[[\\d ]+\\]|\\[patch: \".*\"\\]")
 	// These name only kustomize's own steps, and helm's scratch files.
-	clutter = pattern(`(?s)(accumulating (resources|components)|accumulateDirectory|loading generator plugins): "?|accumulation err='.*': |: unable to run: 'helm .*|\s*Use --debug flag[^\n]*`)
+	clutter = pattern(`(?s)(accumulating (resources|components)|accumulateDirectory|loading generator plugins): "?|accumulation err='.*': |: unable to run: 'helm .*|: no matches for Id .*|\s*Use --debug flag[^\n]*`)
 	word    = pattern(`[\pL\pN]+`)
 )
 

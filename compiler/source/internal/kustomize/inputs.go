@@ -192,15 +192,22 @@ func forKustomize(parsed *repo.Parsed) []byte {
 	return joined
 }
 
-// dataFile takes a file that goes into a generated object byte for byte.
-func (s *scanner) dataFile(v *model.Value) []byte {
-	file, ok := s.file(v)
-	if !ok {
-		return nil
+func (s *scanner) read(v *model.Value) (file string, data []byte, ok bool) {
+	if file, ok = s.file(v); !ok {
+		return "", nil, false
 	}
 	data, err := s.repo.Read(file)
 	if err != nil {
 		s.repo.Report(v.Pos, file, err, s.diags)
+	}
+	return file, data, err == nil
+}
+
+// dataFile takes a file that goes into a generated object byte for byte.
+func (s *scanner) dataFile(v *model.Value) []byte {
+	file, data, ok := s.read(v)
+	if !ok {
+		return nil
 	}
 	s.k.files[file] = input{data: data, raw: true}
 	return data
@@ -208,13 +215,8 @@ func (s *scanner) dataFile(v *model.Value) []byte {
 
 // envFile takes a file of KEY=value lines, which is text in any encoding.
 func (s *scanner) envFile(v *model.Value) []byte {
-	file, ok := s.file(v)
+	file, data, ok := s.read(v)
 	if !ok {
-		return nil
-	}
-	data, err := s.repo.Read(file)
-	if err != nil {
-		s.repo.Report(v.Pos, file, err, s.diags)
 		return nil
 	}
 	decoded := yaml.NewFile(s.repo.Show(file), data, s.diags)
@@ -228,12 +230,13 @@ func (s *scanner) envFile(v *model.Value) []byte {
 }
 
 // isInline reports whether an entry that may be a path is a document instead.
+// kustomize tries it as one first, and no map can be written without a colon.
 func isInline(v *model.Value) bool {
 	lower := strings.ToLower(v.Text)
 	if urlPattern().MatchString(lower) || gitPattern().MatchString(lower) {
 		return false
 	}
-	return strings.Contains(v.Text, "\n") || strings.Contains(v.Text, ": ") || v.Text[0] == '{'
+	return strings.ContainsAny(v.Text, ":\n")
 }
 
 // inline parses the YAML in the string v. All of it is placed at v.

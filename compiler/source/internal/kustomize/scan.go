@@ -31,7 +31,7 @@ func (g *Graph) scan(dir string) *kustomization {
 		s.scanPaths()
 	}
 	if k.steps > maxSteps && !k.broken {
-		s.diags.Errorf(k.root.Pos, "kustomize", "this build would run more than %d kustomizations", maxSteps).
+		s.diags.Errorf(k.root.Pos, "limit", "this build would run more than %d kustomizations", maxSteps).
 			Hintf("a base is built once for each time that it is included")
 	}
 	k.scanning, k.broken = false, k.broken || s.diags.Has(model.Error)

@@ -1,0 +1,89 @@
+package source
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+func TestLoadConfig(t *testing.T) {
+	t.Chdir(tree{"fleet[1]/broken.yaml": "[", "fleet[1]/fleetc.yaml": `apiVersion: fleetc.dev/v1
+kind: Config
+inventory: clusters.yaml
+out: ./rendered/
+observed: live
+remote: upstream
+sourceBranch: main
+maxAge: 90m
+strict: true
+rollout: true
+enableHelm: true
+clusterScoped: [ClusterIssuer.cert-manager.io]
+protect: [HelmRelease]
+contexts: {paris: eks-paris}
+allowRemovals: [{cluster: lab-*, kind: Namespace}]
+ignore: [{code: plain-secret, path: apps/**}, {code: unused-file}]
+`}.write(t, t.TempDir()))
+	got, diags := LoadConfig("fleet[1]", Options{})
+	in := func(name string) string { return filepath.Join("fleet[1]", name) }
+	want := model.Config{
+		Inventory: in("clusters.yaml"), Out: in("rendered"), Observed: in("live"),
+		Remote: "upstream", SourceBranch: "main", MaxAge: "90m", Strict: true, Rollout: true, EnableHelm: true,
+		ClusterScoped: []string{"ClusterIssuer.cert-manager.io"}, Protect: []string{"HelmRelease"},
+		Contexts:      map[string]string{"paris": "eks-paris"},
+		AllowRemovals: []model.RemovalApproval{{Cluster: "lab-*", Kind: "Namespace"}},
+		Ignore:        []model.Waiver{{Code: "plain-secret", Path: `fleet\[1\]/apps/**`}, {Code: "unused-file"}},
+	}
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreTypes(model.Pos{})); diff != "" || len(diags) > 0 {
+		t.Errorf("LoadConfig reported %v (-want +got):\n%s", diags, diff)
+	}
+}
+
+type schema struct {
+	Properties map[string]*schema
+	Required   []string
+	Items      *schema
+}
+
+func TestSchemaHasTheDecodersKeys(t *testing.T) {
+	data, err := os.ReadFile("../../docs/schemas/config.schema.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var s schema
+	if err := json.Unmarshal(data, &s); err != nil {
+		t.Fatal(err)
+	}
+	compareSchema(t, &s, reflect.TypeFor[configFile]())
+}
+
+func compareSchema(t *testing.T, s *schema, decoded reflect.Type) {
+	var keys, required []string
+	for _, f := range reflect.VisibleFields(decoded) {
+		key, option, _ := strings.Cut(f.Tag.Get("field"), ",")
+		if key == "" {
+			continue
+		}
+		keys = append(keys, key)
+		if option == "required" {
+			required = append(required, key)
+		}
+		if property := s.Properties[key]; property != nil && f.Type.Kind() == reflect.Slice && f.Type.Elem().Kind() == reflect.Struct {
+			compareSchema(t, property.Items, f.Type.Elem())
+		}
+	}
+	slices.Sort(keys)
+	if diff := cmp.Diff([][]string{keys, required}, [][]string{slices.Sorted(maps.Keys(s.Properties)), s.Required}); diff != "" {
+		t.Errorf("keys and required keys of %s (-decoder +schema):\n%s", decoded.Name(), diff)
+	}
+}
