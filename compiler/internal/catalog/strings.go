@@ -75,12 +75,12 @@ func (k *checker) checkMap(m *model.Value, noun string, keys nameRule) {
 	}
 	for _, f := range m.AsMap() {
 		if !keys.allows(f.Key) {
-			d := k.Errorf(f.Value, "invalid-key", "the API server would refuse %q as the key of this %s", f.Key, noun).Hintf("use %s", keys.wording)
+			// The key is not quoted: in {password:hunter2} it holds the value.
+			d := k.Errorf(m, "invalid-key", "the API server would refuse the key of this %s", noun).Hintf("use %s", keys.wording)
 			if pos := m.KeyPos(f.Key); pos.File != nil {
 				d.Pos = pos
 			}
-		}
-		if !f.Value.Absent() && !f.Value.Is(model.String) {
+		} else if !f.Value.Absent() && !f.Value.Is(model.String) {
 			k.isString(f.Value, noun+` "`+f.Key+`"`)
 		}
 	}

@@ -138,6 +138,8 @@ func TestMistakesAreNamedAtTheirLine(t *testing.T) {
 		"x: 1\na:\n  b: 1\n  c: 2\n d: 3\n":        {"f:5:2: " + misfit},
 		"a:\n  - b\n  - c\n  d: 1\ne: 2\n":         {"f:4:3: " + misfit},
 		"  a: 1\nb: 2\n":                           {"f:2:1: " + misfit},
+		"a: 1\n  b: run `x`\n":                     {"f:2:3: error[syntax]: a key cannot start here"},
+		"a: `x`\n":                                 {"f:1:4: error[syntax]: there is a stray backtick"},
 		"a: 1\n  b: 2\n":                           {"f:2:3: error[syntax]: a key cannot start here"},
 		"a: 1\nb:2\nc: 3\n":                        {`f:2:1: error[syntax]: the line is neither "key: value" nor a list item`},
 		"a: 1\nb: 'x\nc: 3\nd: 4\n":                {"f:2:1: error[syntax]: a quote is opened and never closed"},

@@ -119,13 +119,18 @@ func (f fault) backtick() bool {
 	switch {
 	case strings.HasPrefix(strings.TrimSpace(line), "```"):
 		f.diags.Errorf(f.at(f.index, offset), "syntax", "this is a Markdown code fence, not YAML").Hintf("remove the line")
-	case offset >= 0 && !strings.Contains(line[:offset], "#"):
+	case offset >= 0 && !strings.Contains(line[:offset], "#") && (strings.Count(line, "`")%2 == 1 || startsNode(line[:offset])):
 		f.diags.Errorf(f.at(f.index, offset), "syntax", "there is a stray backtick").
 			Hintf("remove it; if it belongs to the value, put the value in quotes")
 	default:
 		return false
 	}
 	return true
+}
+
+// startsNode reports whether a key or a value starts after the given part of a line.
+func startsNode(before string) bool {
+	return only(before, " -") || strings.HasSuffix(strings.TrimRight(before, " "), ":")
 }
 
 func (f fault) json() bool {
