@@ -236,10 +236,17 @@ func (d *Decoder) text(v *model.Value, target reflect.Value, f *field) {
 	}
 	target.SetString(v.Text)
 	switch {
-	case f.oneof != nil && !slices.Contains(f.oneof, v.Text):
-		d.Errorf(v, "invalid-value", "unknown %s %q", f.key, v.Text).Hintf("%s", words.Choices(v.Text, f.oneof))
+	case f.oneof != nil:
+		d.OneOf(v, f.key, f.oneof)
 	case f.required && !f.empty && v.Text == "":
 		d.Errorf(v, "missing-field", "%s may not be empty", f.key)
+	}
+}
+
+// OneOf reports an error unless the string v is among the choices.
+func (d *Decoder) OneOf(v *model.Value, what string, choices []string) {
+	if !slices.Contains(choices, v.Text) {
+		d.Errorf(v, "invalid-value", "unknown %s %q", what, v.Text).Hintf("%s", words.Choices(v.Text, choices))
 	}
 }
 

@@ -1,0 +1,69 @@
+// Package mark adds and removes the only annotations that fleetc writes: the
+// ones that tell Flux and Argo CD to leave an object alone.
+package mark
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+const (
+	fluxPrune     = "kustomize.toolkit.fluxcd.io/prune"
+	fluxReconcile = "kustomize.toolkit.fluxcd.io/reconcile"
+	argoOptions   = "argocd.argoproj.io/sync-options"
+)
+
+// Keep returns root with the marks that stop it from being pruned.
+func Keep(root *model.Value) *model.Value {
+	// Argo CD heeds the first Prune= and the first Delete=, so the author's go.
+	options := append(otherOptions(root), "Prune=false", "Delete=false")
+	return set(set(root, fluxPrune, "disabled"), argoOptions, strings.Join(options, ","))
+}
+
+// Unkeep returns root without the keep marks, but for any that source has itself.
+func Unkeep(root, source *model.Value) *model.Value {
+	options := get(source, argoOptions)
+	if options == "" {
+		options = strings.Join(otherOptions(root), ",")
+	}
+	return set(set(root, fluxPrune, get(source, fluxPrune)), argoOptions, options)
+}
+
+// Kept reports whether a sync agent would decline to prune root.
+func Kept(root *model.Value) bool {
+	return get(root, fluxPrune) == "disabled" || strings.Contains(get(root, argoOptions), "Prune=false")
+}
+
+// Drift returns root with the mark that stops Flux from applying it.
+func Drift(root *model.Value) *model.Value { return set(root, fluxReconcile, "disabled") }
+
+// Undrift returns root without the drift mark, unless source has it itself.
+func Undrift(root, source *model.Value) *model.Value {
+	return set(root, fluxReconcile, get(source, fluxReconcile))
+}
+
+// Strip returns root without any mark, which is how objects are compared.
+func Strip(root *model.Value) *model.Value { return Undrift(Unkeep(root, nil), nil) }
+
+func otherOptions(root *model.Value) []string {
+	options := strings.FieldsFunc(get(root, argoOptions), func(r rune) bool { return r == ',' || r == ' ' })
+	return slices.DeleteFunc(options, func(o string) bool { return strings.HasPrefix(o, "Prune=") || strings.HasPrefix(o, "Delete=") })
+}
+
+func get(root *model.Value, key string) string {
+	return root.Get("metadata", "annotations", key).AsString()
+}
+
+// set writes an annotation, or removes it, and the map if that empties it.
+func set(root *model.Value, key, value string) *model.Value {
+	if value != "" {
+		return root.With(model.NewString(value), "metadata", "annotations", key)
+	}
+	root = root.Without("metadata", "annotations", key)
+	if len(root.Get("metadata", "annotations").AsMap()) == 0 {
+		return root.Without("metadata", "annotations")
+	}
+	return root
+}

@@ -1,0 +1,98 @@
+package override
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+const (
+	nameVariable = "${MEMBER-CLUSTER-NAME}"
+	labelPrefix  = "${MEMBER-CLUSTER-LABEL-KEY-"
+	anyVariable  = "${MEMBER-CLUSTER-"
+)
+
+// variables says what a step reads of a cluster.
+type variables struct {
+	name   bool
+	labels []string
+}
+
+func (v variables) any() bool { return v.name || len(v.labels) > 0 }
+
+func variablesIn(value *model.Value) (reads variables) {
+	text := value.String()
+	reads.name = strings.Contains(text, nameVariable)
+	for _, after := range strings.Split(text, labelPrefix)[1:] {
+		key, _, _ := strings.Cut(after, "}")
+		reads.labels = append(reads.labels, key)
+	}
+	return reads
+}
+
+// appendKey appends a text that is equal for two clusters if they give the
+// variables the same values.
+func (v variables) appendKey(key []byte, c *model.Cluster) []byte {
+	if v.name {
+		key = append(key, c.Name...)
+	}
+	for _, label := range v.labels {
+		if value, has := c.Labels[label]; has {
+			key = append(append(key, '='), value...)
+		}
+		key = append(key, 0)
+	}
+	return key
+}
+
+// substitute replaces the variables in all strings and keys of v.
+func substitute(v *model.Value, c *model.Cluster) (*model.Value, error) {
+	var err error
+	replaced := &model.Value{Type: v.Type, Pos: v.Pos}
+	if replaced.Text, err = substituteText(v.Text, c); err != nil {
+		return nil, err
+	}
+	for _, item := range v.Items {
+		if item, err = substitute(item, c); err != nil {
+			return nil, err
+		}
+		replaced.Items = append(replaced.Items, item)
+	}
+	for _, f := range v.Fields {
+		if f.Key, err = substituteText(f.Key, c); err != nil {
+			return nil, err
+		}
+		if f.Value, err = substitute(f.Value, c); err != nil {
+			return nil, err
+		}
+		replaced = replaced.With(f.Value, f.Key)
+	}
+	return replaced, nil
+}
+
+func substituteText(text string, c *model.Cluster) (string, error) {
+	if !strings.Contains(text, anyVariable) {
+		return text, nil
+	}
+	done, rest := "", strings.ReplaceAll(text, nameVariable, c.Name)
+	for {
+		before, after, found := strings.Cut(rest, labelPrefix)
+		if !found {
+			return done + rest, nil
+		}
+		key, after, closed := strings.Cut(after, "}")
+		if !closed {
+			return "", errors.New("the variable " + labelPrefix + "… has no closing brace")
+		}
+		value, has := c.Labels[key]
+		if !has {
+			return "", &failure{
+				message: fmt.Sprintf("the patch reads the cluster label %q, which is not set", key),
+				hint:    "set the label, or narrow the rule's clusterSelector to clusters that have it",
+			}
+		}
+		done, rest = done+before+value, after
+	}
+}
