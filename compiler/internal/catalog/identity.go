@@ -9,7 +9,7 @@ import (
 // checkType reports whether apiVersion and kind are well-formed.
 func (k *checker) checkType() bool {
 	apiVersion, kind := k.Root.Get("apiVersion"), k.Root.Get("kind")
-	if k.required(k.Root, "apiVersion") && (!isLabel(k.Version) || apiVersion.Text != k.Version && !isSubdomain(strings.ToLower(k.Group))) {
+	if k.required(k.Root, "apiVersion") && (!isLabel(k.Object.Version) || apiVersion.Text != k.Object.Version && !isSubdomain(strings.ToLower(k.Group))) {
 		k.Errorf(apiVersion, "invalid-value", "%q is not an apiVersion", apiVersion.Text).
 			Hintf(`write the group and the version, as in "apps/v1", or "v1" for the core group`)
 	}
