@@ -89,8 +89,10 @@ func inEveryPlace(s string) *model.Value {
 func checkRoundTrip(t *testing.T, v *model.Value) {
 	t.Helper()
 	text := Append(nil, v)
+	if got := mustParse(t, string(text)); !got.Equal(v) {
+		t.Fatalf("%q reads back as %s, want %s", text, got, v)
+	}
 	readers := map[string]func() ([]byte, error){
-		"fleetc":      func() ([]byte, error) { return text, nil },
 		"sigs.k8s.io": func() ([]byte, error) { return sigsyaml.YAMLToJSON(text) },
 		"yaml.v3": func() ([]byte, error) {
 			var data map[string]any
