@@ -271,30 +271,21 @@ func TestEncodingsBuildAlike(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
-	names, _ := filepath.Glob("testdata/*.txtar")
-	for _, name := range names {
-		data, err := os.ReadFile(name)
-		if err != nil {
-			f.Fatal(err)
-		}
-		// Only a guard keeps a URL from being fetched, so no seed has one.
-		if data, _, _ := strings.Cut(string(data), "-- want --"); !strings.Contains(data, "://") {
-			f.Add(data)
-		}
-	}
+	const list = "{apiVersion: v1, kind: PodList, items: [{metadata: {name: a}, sops: {mac: x}}]}"
+	f.Add("sources: [{path: k, namespace: a}]\nexclude: ['**/x']", "resources: [../a.yaml]\nnamePrefix: p", configMap("a"), "a.yaml")
+	f.Add("allowRemovals: [{kind: A}]\nignore: [{code: a, path: b}]", "bases: [../a.yaml]\npatches: [{path: ../a.yaml}]", list, "k")
+	f.Add("inventory: a.yaml\nout: k", "secretGenerator: [{name: s, envs: [../a.yaml], literals: [a=b]}]", "a=b", "..")
+	f.Add("", "transformers: [../a.yaml]", "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, patch: 'a: b'}", ".")
 	dir := f.TempDir()
-	f.Fuzz(func(t *testing.T, text string) {
-		if slices.ContainsFunc([]string{"http", "git", "://", "@"}, func(s string) bool {
-			return strings.Contains(strings.ToLower(strings.ReplaceAll(text, ".git", "")), s)
-		}) {
+	f.Fuzz(func(t *testing.T, config, kustomization, manifest, link string) {
+		// If a guard failed, these would send the fuzzer to some host. TestLoad covers them.
+		text := strings.ToLower(config + kustomization + manifest)
+		if slices.ContainsFunc([]string{"http", "git", "://", "@", "helm"}, func(s string) bool { return strings.Contains(text, s) }) {
 			t.Skip()
 		}
-		files, _ := readCase(txtar.Parse([]byte(text + "\n-- want --\n")))
-		for name, content := range files {
-			// MapFS cannot hold an odd name, nor stop at a link that is also a folder.
-			if !fs.ValidPath(name) || name == "." || strings.HasPrefix(content, "-> ") && strings.Contains(text, name+"/") {
-				delete(files, name)
-			}
+		files := tree{
+			"fleetc.yaml":          "apiVersion: fleetc.dev/v1\nkind: Config\n" + config,
+			"k/kustomization.yaml": kustomization, "a.yaml": manifest, "link": "-> " + link,
 		}
 		opts := Options{Revision: files.revision()}
 		got := Load(t.Context(), dir, opts)
