@@ -71,15 +71,20 @@ func Open(ctx context.Context, path string) (*Output, error) {
 // hold locks the folder, and makes it first if need be. It tries again when the
 // render that it waited for gave up and took the folder away.
 func (o *Output) hold(ctx context.Context) (err error) {
-	for {
-		if o.unlock, err = lock(ctx, o.path, true); !errors.Is(err, fs.ErrNotExist) {
+	for failures := 0; ; {
+		if o.unlock, err = lock(ctx, o.path, true); err == nil {
+			return nil
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			o.created = nil // another render may be at work in it
 			return err
 		}
 		if missing := missingFolders(o.path); len(missing) > len(o.created) {
 			o.created = missing
 		}
 		if err := os.MkdirAll(o.path, 0o777); err != nil {
-			return fmt.Errorf("cannot make the output folder: %w", err)
+			if failures++; failures == 3 { // it can lose a race with that removal
+				return fmt.Errorf("cannot make the output folder: %w", err)
+			}
 		}
 	}
 }

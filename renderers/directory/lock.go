@@ -10,7 +10,7 @@ import (
 // lock waits for the folder's lock, which the system releases if the process
 // dies. The error is fs.ErrNotExist if the folder is, or meanwhile became, absent.
 func lock(ctx context.Context, path string, exclusive bool) (unlock func(), err error) {
-	for ctx.Err() == nil {
+	for {
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil, err
@@ -25,8 +25,8 @@ func lock(ctx context.Context, path string, exclusive bool) (unlock func(), err 
 		}
 		select {
 		case <-ctx.Done():
+			return nil, ctx.Err()
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
-	return nil, ctx.Err()
 }

@@ -54,7 +54,7 @@ func TestCommitInEveryKindOfClone(t *testing.T) {
 			same(t, output("1"), treetest.Flatten(t, r.branch().Tree()))
 			same(t, "", r.render(output("1").Tree()))
 			same(t, r.render(output("2").Tree()), r.git("rev-parse", "rendered"))
-			same(t, output("2"), r.show("rendered"))
+			same(t, output("2"), r.rendered())
 			same(t, origin.git("rev-parse", "rendered"), r.git("rev-parse", "rendered^"))
 			r.fsck()
 		})
@@ -131,7 +131,7 @@ func TestOtherPeoplesFilesStay(t *testing.T) {
 	wantError(t, err, "move it away")
 
 	r.render(&model.Tree{})
-	same(t, want, r.show("rendered"))
+	same(t, want, r.rendered())
 	same(t, r.git("ls-tree", "main", "tools/run"), r.git("ls-tree", "rendered", "tools/run"))
 	now, _ := os.ReadFile(filepath.Join(r.dir, ".git/index"))
 	same(t, index, now)

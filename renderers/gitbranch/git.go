@@ -89,7 +89,8 @@ func (r *Repository) run(ctx context.Context, c command) (stdout, stderr string,
 
 // redact takes the user, password and query out of every URL in text.
 func redact(text string) string {
-	text = regexp.MustCompile(`://[^\s/]*@`).ReplaceAllString(text, "://")
+	// The second form is a password with a slash, which git fails on and then prints.
+	text = regexp.MustCompile(`://([^\s/]*|[^\s/]*:\S*[^\s/])@`).ReplaceAllString(text, "://")
 	return regexp.MustCompile(`(://[^\s?']*)\?[^\s']*`).ReplaceAllString(text, "$1")
 }
 

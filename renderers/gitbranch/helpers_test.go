@@ -114,8 +114,9 @@ func (r repo) render(tree *model.Tree) (commit string) {
 	return commit
 }
 
-// show returns the files of a revision as git sees them.
-func (r repo) show(ref string) files {
+// rendered returns the files of the output branch as git sees them.
+func (r repo) rendered() files {
+	const ref = "rendered"
 	shown := files{}
 	for path := range strings.SplitSeq(r.git("ls-tree", "-r", "--full-tree", "--name-only", ref), "\n") {
 		shown[path] = r.git("cat-file", "blob", ref+":"+path)

@@ -58,7 +58,7 @@ func TestPublishFromEveryKindOfClone(t *testing.T) {
 				same(t, tip+"\n"+tip, r.git("rev-parse", "rendered", "origin/rendered"))
 			}
 			r.mustPublish(Unchanged, compileTo("ours"))
-			same(t, output("ours"), origin.show("rendered"))
+			same(t, output("ours"), origin.rendered())
 			same(t, shallow, r.git("rev-parse", "--is-shallow-repository"))
 			source := origin.git("rev-parse", "main")
 			same(t, "Render "+source[:7]+": Add the app\n\nSummary\n\nSource-Commit: "+source+"\nCo-authored-by: Ada <ada@example.com>",
@@ -90,7 +90,7 @@ func TestEightPublishersMakeOneHistory(t *testing.T) {
 		})
 	}
 	done.Wait()
-	same(t, publishers, len(origin.show("rendered")))
+	same(t, publishers, len(origin.rendered()))
 	same(t, fmt.Sprint(publishers), origin.git("rev-list", "--count", "--no-merges", "rendered"))
 	same(t, "", origin.git("rev-list", "--merges", "rendered"))
 	origin.fsck()
@@ -116,7 +116,7 @@ func TestOlderSourceStepsAside(t *testing.T) {
 		})
 		check(t, err)
 		same(t, Superseded, result.Outcome)
-		same(t, output("new"), origin.show("rendered"))
+		same(t, output("new"), origin.rendered())
 	}
 	same(t, 1, compiles)
 }
@@ -195,7 +195,7 @@ func TestPublishOverHTTP(t *testing.T) {
 	r.git("config", "includeIf.gitdir:"+r.git("rev-parse", "--absolute-git-dir")+".path", credentials)
 	r.git("remote", "set-url", "origin", server.URL+"/")
 	r.mustPublish(Published, compileTo("1"))
-	same(t, output("1"), origin.show("rendered"))
+	same(t, output("1"), origin.rendered())
 }
 
 func TestRemoteURL(t *testing.T) {
@@ -207,6 +207,7 @@ func TestRemoteURL(t *testing.T) {
 		"https://token@example.com/a.git?key=1": "https://example.com/a.git",
 		"https://example.com/@team/a.git":       "https://example.com/@team/a.git",
 		"ssh://git:secret@example.com/a.git":    "ssh://git@example.com/a.git",
+		"https://user:a/b@example.com/a.git":    "https://example.com/a.git",
 		"git@example.com:team/a.git":            "git@example.com:team/a.git",
 	} {
 		r.git("config", "remote.origin.url", address)
