@@ -13,10 +13,9 @@ func Apply(source, live *model.Value, crd *model.Object) (merged *model.Value, v
 	kind := kindOf(source)
 	switch kind {
 	case groupKind{"", "Service"}:
-		merged = replace(merged, "spec", tidyService)
+		merged = in("spec", tidyService, allocate)(merged)
 	case groupKind{"apps", "DaemonSet"}:
-		// The server owns this annotation.
-		path := []string{"metadata", "annotations", "deprecated.daemonset.template.generation"}
+		path := []string{"metadata", "annotations", templateGeneration}
 		if generation := live.Get(path...); generation != nil {
 			merged = merged.With(generation, path...)
 		}
@@ -100,6 +99,17 @@ func tidyService(spec *model.Value) *model.Value {
 		drop("sessionAffinityConfig")
 	}
 	return spec
+}
+
+// allocate puts a placeholder wherever the server would have to pick a port.
+func allocate(spec *model.Value) *model.Value {
+	allocated := text("(allocated)")
+	balancer := is("type", "LoadBalancer")
+	nodePorts := func(spec *model.Value) bool {
+		return is("type", "NodePort")(spec) || balancer(spec) && spec.Get("allocateLoadBalancerNodePorts").AsBool()
+	}
+	return all(when(nodePorts, each("ports", set("nodePort", allocated))),
+		when(balancer, when(is("externalTrafficPolicy", "Local"), set("healthCheckNodePort", allocated))))(spec)
 }
 
 // consistent looks for the ways in which two valid objects can merge into an

@@ -25,6 +25,10 @@ func Default(root *model.Value, crd *model.Object) *model.Value {
 // A groupKind names a kind, whatever its version.
 type groupKind struct{ group, kind string }
 
+func (k groupKind) apiVersion(version string) string {
+	return strings.TrimPrefix(k.group+"/"+version, "/")
+}
+
 func kindOf(root *model.Value) groupKind {
 	group, _ := groupVersion(root)
 	return groupKind{group, root.Get("kind").AsString()}
@@ -46,6 +50,10 @@ const (
 	storageGroup   = "storage.k8s.io"
 )
 
+// templateGeneration is an annotation in which the server counts the changes to a
+// DaemonSet's template.
+const templateGeneration = "deprecated.daemonset.template.generation"
+
 var defaultsByKind = sync.OnceValue(func() map[groupKind]rule {
 	spec := func(rules ...rule) rule { return all(ensure("spec", rules...)) }
 	template := ensure("template", ensure("metadata"), ensure("spec", podSpecDefaults()))
@@ -55,7 +63,7 @@ var defaultsByKind = sync.OnceValue(func() map[groupKind]rule {
 		{"", "Namespace"}:             all(labelNamespace, spec(include("finalizers", text("kubernetes")))),
 		{"", "Pod"}:                   spec(podSpecDefaults(), barePodDefaults()),
 		{"", "PodTemplate"}:           all(template),
-		{"", "ReplicationController"}: spec(replicas, template, derive("selector", templateLabels)),
+		{"", "ReplicationController"}: all(spec(replicas, template, derive("selector", templateLabels)), adoptLabels),
 		{"", "Service"}:               spec(serviceDefaults()),
 		{"", "Endpoints"}:             all(each("subsets", each("ports", tcp))),
 		{"", "Secret"}:                all(set("type", text("Opaque"))),
@@ -64,9 +72,10 @@ var defaultsByKind = sync.OnceValue(func() map[groupKind]rule {
 		{"", "PersistentVolume"}: all(protected("kubernetes.io/pv-protection"),
 			spec(filesystem, set("persistentVolumeReclaimPolicy", text("Retain")), storageSourceDefaults())),
 
-		{"apps", "Deployment"}: spec(replicas, history, template, set("progressDeadlineSeconds", number(600)),
+		{"apps", "Deployment"}: spec(setAll(replicas, history, set("progressDeadlineSeconds", number(600))), template,
 			ensure("strategy", rolling(text("25%"), text("25%")))),
-		{"apps", "DaemonSet"}:   spec(history, template, ensure("updateStrategy", rolling(number(0), number(1)))),
+		{"apps", "DaemonSet"}: all(in("metadata", ensure("annotations", set(templateGeneration, text("1")))),
+			spec(history, template, ensure("updateStrategy", rolling(number(0), number(1))))),
 		{"apps", "StatefulSet"}: spec(replicas, history, template, statefulSetDefaults()),
 		{"apps", "ReplicaSet"}:  spec(replicas, template),
 		{"batch", "Job"}:        all(spec(template, jobDefaults()), labelJob),
@@ -83,6 +92,7 @@ var defaultsByKind = sync.OnceValue(func() map[groupKind]rule {
 		{rbacGroup, "ClusterRole"}:                 all(nullRules),
 		{storageGroup, "StorageClass"}:             all(set("reclaimPolicy", text("Delete")), set("volumeBindingMode", text("Immediate"))),
 		{storageGroup, "CSIDriver"}:                spec(csiDriverDefaults()),
+		{"discovery.k8s.io", "EndpointSlice"}:      all(each("ports", tcp, set("name", text("")))),
 		{"scheduling.k8s.io", "PriorityClass"}:     all(set("preemptionPolicy", text("PreemptLowerPriority"))),
 		{"apiregistration.k8s.io", "APIService"}:   spec(httpsService),
 		{crdGroup, "CustomResourceDefinition"}:     spec(definitionDefaults()),
@@ -148,6 +158,11 @@ func labelJob(root *model.Value) *model.Value {
 		root = in("spec", ensure("selector", ensure("matchLabels")), in("template", in("metadata",
 			ensure("labels", set("job-name", name), set("batch.kubernetes.io/job-name", name)))))(root)
 	}
+	return adoptLabels(root)
+}
+
+// adoptLabels gives an object without labels those of its template.
+func adoptLabels(root *model.Value) *model.Value {
 	return in("metadata", set("labels", implied(templateLabels(root.Get("spec")))))(root)
 }
 

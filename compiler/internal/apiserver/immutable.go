@@ -37,7 +37,7 @@ var fixedFields = map[groupKind][]fixed{
 	{"batch", "Job"}: {
 		{paths: "spec.selector spec.completionMode spec.podFailurePolicy spec.successPolicy spec.backoffLimitPerIndex spec.managedBy"},
 		{"spec.template", reschedulesSuspendedJob},
-		{"spec.completions", func(c change) bool { return is("completionMode", "Indexed")(c.object.Get("spec")) }},
+		{"spec.completions", keepsCompletions},
 	},
 	{"", "Service"}: {
 		{"spec.clusterIP", keepsAddress},
@@ -76,6 +76,12 @@ func setOrUnset(c change) bool { return c.before == nil || c.after == nil }
 // one to be pinned, since it may be the one that was allocated.
 func keepsAddress(c change) bool {
 	return c.after == nil || is("type", "ExternalName")(c.object.Get("spec")) || c.before == nil && c.after.Text != "None"
+}
+
+// keepsCompletions allows an indexed Job to be resized. A default, once filled in,
+// stays when a parallelism is added.
+func keepsCompletions(c change) bool {
+	return is("completionMode", "Indexed")(c.object.Get("spec")) || c.after == nil && c.before.Implied
 }
 
 // reschedulesSuspendedJob allows a Job that has not started to be sent elsewhere.

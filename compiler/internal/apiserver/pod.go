@@ -28,9 +28,8 @@ func PodSpecPath(group, kind string) []string {
 func podSpecDefaults() rule {
 	container := containerDefaults()
 	return all(
-		set("dnsPolicy", text("ClusterFirst")), set("restartPolicy", text("Always")),
-		set("schedulerName", text("default-scheduler")), set("terminationGracePeriodSeconds", number(30)),
-		ensure("securityContext"),
+		setAll(set("dnsPolicy", text("ClusterFirst")), set("restartPolicy", text("Always")), ensure("securityContext"),
+			set("schedulerName", text("default-scheduler")), set("terminationGracePeriodSeconds", number(30))),
 		copied("serviceAccount", "serviceAccountName"), copied("serviceAccountName", "serviceAccount"),
 		each("containers", container), each("initContainers", container), each("volumes", volumeDefaults()),
 	)
@@ -49,14 +48,15 @@ func barePodDefaults() rule {
 }
 
 func containerDefaults() rule {
-	httpGet := in("httpGet", set("path", text("/")), set("scheme", text("HTTP")))
+	httpGet := in("httpGet", setAll(set("path", text("/")), set("scheme", text("HTTP"))))
 	probe := all(httpGet, in("grpc", set("service", text(""))),
-		set("timeoutSeconds", number(1)), set("periodSeconds", number(10)),
-		set("successThreshold", number(1)), set("failureThreshold", number(3)))
+		setAll(set("timeoutSeconds", number(1)), set("periodSeconds", number(10)),
+			set("successThreshold", number(1)), set("failureThreshold", number(3))))
 	return all(
 		derive("imagePullPolicy", func(c *model.Value) *model.Value { return pullPolicy(c.Get("image").AsString()) }),
-		set("terminationMessagePath", text("/dev/termination-log")), set("terminationMessagePolicy", text("File")),
-		ensure("resources"), each("ports", tcp),
+		setAll(set("terminationMessagePath", text("/dev/termination-log")), set("terminationMessagePolicy", text("File")),
+			ensure("resources")),
+		each("ports", tcp),
 		each("env", in("valueFrom", downwardDefaults(), in("fileKeyRef", set("optional", no)))),
 		in("livenessProbe", probe), in("readinessProbe", probe), in("startupProbe", probe),
 		in("lifecycle", in("postStart", httpGet), in("preStop", httpGet)),

@@ -27,6 +27,30 @@ func set(key string, value *model.Value) rule {
 	return func(v *model.Value) *model.Value { return fill(v, key, value) }
 }
 
+// setAll is for rules that do not depend on the map, such as set. It adds all their
+// values with one copy of the map, where the rules would make one each.
+func setAll(rules ...rule) rule {
+	defaults := object(rules...).Fields
+	return func(v *model.Value) *model.Value {
+		filled, rest := *v, v.Fields
+		filled.Fields = make([]model.Field, 0, len(rest)+len(defaults))
+		for _, d := range defaults {
+			for len(rest) > 0 && rest[0].Key < d.Key {
+				filled.Fields, rest = append(filled.Fields, rest[0]), rest[1:]
+			}
+			if len(rest) > 0 && rest[0].Key == d.Key {
+				if !rest[0].Value.Absent() {
+					d = rest[0]
+				}
+				rest = rest[1:]
+			}
+			filled.Fields = append(filled.Fields, d)
+		}
+		filled.Fields = append(filled.Fields, rest...)
+		return &filled
+	}
+}
+
 // derive is set for a value that depends on the map. A nil one is no default.
 func derive(key string, value func(*model.Value) *model.Value) rule {
 	return func(v *model.Value) *model.Value {
@@ -65,9 +89,10 @@ func in(key string, rules ...rule) rule {
 // ensure is in for a map that the server makes if it is missing.
 func ensure(key string, rules ...rule) rule {
 	inner := all(rules...)
+	made := inner(emptyMap)
 	return func(v *model.Value) *model.Value {
 		if v.Get(key).Absent() {
-			return v.With(inner(emptyMap), key)
+			return v.With(made, key)
 		}
 		return replace(v, key, inner)
 	}

@@ -58,7 +58,7 @@ func (c *checker) servedKind(top *place) {
 	var siblings []string
 	for known, versions := range builtinTypes() {
 		if known == kind || reserved && known.kind == kind.kind {
-			newest := strings.TrimPrefix(known.group+"/"+slices.Max(slices.Collect(maps.Keys(versions))), "/")
+			newest := known.apiVersion(slices.Max(slices.Collect(maps.Keys(versions))))
 			c.add(apiVersion, "invalid-value", "Kubernetes does not serve %s in %q", kind.kind, apiVersion.value.AsString()).Hint =
 				"use " + newest + ", whose fields may differ"
 			return
@@ -100,10 +100,12 @@ func (c *checker) builtinFields(p *place, s *shape) {
 		case m != nil:
 			c.builtin(p.field(f.Key), m.shape)
 		case !s.open:
-			c.unknown(p.field(f.Key), slices.Sorted(maps.Keys(s.members)))
+			c.unknown(p.field(f.Key), s.choices())
 		}
 	}
 }
+
+func (s *shape) choices() []string { return slices.Sorted(maps.Keys(s.members)) }
 
 // scalar never quotes the value, which may be a Secret's.
 func (c *checker) scalar(p *place, form form) {

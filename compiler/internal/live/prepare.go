@@ -8,10 +8,13 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
-// syncKeys are the labels and annotations by which Flux and Argo CD track an
-// object, and those by which fleetc instructs them.
+// The labels by which Flux tracks an object. It always writes both, so one alone
+// is someone else's, and counts as it does for KubeFleet.
+const fluxName, fluxNamespace = "kustomize.toolkit.fluxcd.io/name", "kustomize.toolkit.fluxcd.io/namespace"
+
+// syncKeys are the labels and annotations by which Argo CD tracks an object, and
+// those by which fleetc instructs the sync agents.
 var syncKeys = []string{
-	"kustomize.toolkit.fluxcd.io/name", "kustomize.toolkit.fluxcd.io/namespace",
 	"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance",
 	"kustomize.toolkit.fluxcd.io/prune", "kustomize.toolkit.fluxcd.io/reconcile", "kustomize.toolkit.fluxcd.io/ssa",
 	"argocd.argoproj.io/sync-options", "argocd.argoproj.io/compare-options",
@@ -25,7 +28,9 @@ func is(root *model.Value, group, kind string) bool { return model.NewObject(roo
 // objects go through it too, since an older server knows fewer defaults.
 func prepare(root *model.Value, crd *model.Object) *model.Value {
 	// These go first: a Job takes its template's labels only if it has none.
-	root = withoutKeys(root, func(key string) bool { return slices.Contains(syncKeys, key) })
+	labels := root.Get("metadata", "labels")
+	tracked := labels.Get(fluxName) != nil && labels.Get(fluxNamespace) != nil
+	root = withoutKeys(root, func(key string) bool { return slices.Contains(syncKeys, key) || tracked && isFluxLabel(key) })
 	if is(root, "batch", "Job") && !root.Get("spec", "manualSelector").AsBool() {
 		for _, label := range []string{"controller-uid", "batch.kubernetes.io/controller-uid"} {
 			root = root.Without("metadata", "labels", label).
@@ -35,6 +40,8 @@ func prepare(root *model.Value, crd *model.Object) *model.Value {
 	}
 	return apiserver.Stored(root, crd)
 }
+
+func isFluxLabel(key string) bool { return key == fluxName || key == fluxNamespace }
 
 // withoutKeys drops some of an object's own labels and annotations.
 func withoutKeys(root *model.Value, drop func(key string) bool) *model.Value {
@@ -82,6 +89,7 @@ func reveal(live, source *model.Value) *model.Value {
 // prepareSource is prepare for a source. What SOPS has encrypted cannot be
 // compared, so it is taken to be whatever live has in its place.
 func prepareSource(source, live *model.Value, crd *model.Object) *model.Value {
+	source = withoutKeys(source, func(key string) bool { return isFluxLabel(key) && live.Get("metadata", "labels", key) == nil })
 	prepared := prepare(source, crd)
 	if source.Get("sops") == nil {
 		return prepared

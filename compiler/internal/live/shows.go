@@ -74,7 +74,12 @@ func yieldToCluster(source, live, previous *model.Value) *model.Value {
 // when a manifest leaves them out, so that they never go away.
 func withoutFilledIn(previous *model.Value) *model.Value {
 	previous = previous.Without("spec", "replicas") // an autoscaler may take over
-	for _, path := range filledIn[previous.Get("kind").AsString()] {
+	id := model.NewObject(previous).ID
+	if pod := apiserver.PodSpecPath(id.Group, id.Kind); pod != nil {
+		// The server copies it back from serviceAccount, its old name.
+		previous = previous.Without(append(pod, "serviceAccountName")...)
+	}
+	for _, path := range filledIn[id.Kind] {
 		previous = withoutPath(previous, strings.Split(path, "."))
 	}
 	return previous

@@ -1,0 +1,87 @@
+package observe
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+const fakeVariable = "FLEETC_TEST_BE_KUBECTL"
+
+// TestMain lets the test binary stand in for kubectl.
+func TestMain(m *testing.M) {
+	if os.Getenv(fakeVariable) != "" {
+		os.Exit(fakeKubectl(os.Args[1:]))
+	}
+	os.Exit(m.Run())
+}
+
+// The fake cluster serves Gadgets in v2 only, has no Widgets, and its metrics API
+// is down. Its objects are found by name.
+var (
+	fakeDiscovery = map[string]string{
+		"/apis": `{"kind": "APIGroupList", "groups": [{"name": "example.com", "versions": [{"version": "v2"}]},
+			{"name": "metrics.example.com", "versions": [{"version": "v1"}]}]}`,
+		"/apis/example.com/v2": `{"kind": "APIResourceList", "resources": [{"name": "gadgets", "kind": "Gadget"}]}`,
+	}
+	fakeObjects = map[string]string{
+		"settings": `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings", "namespace": "shop"}}`,
+		"gadget":   `{"apiVersion": "example.com/v2", "kind": "Gadget", "metadata": {"name": "gadget"}, "size": 9007199254740993}`,
+		"login": `{"apiVersion": "v1", "kind": "Secret", "data": {"password": "aHVudGVyMg=="}, "metadata": {
+			"name": "login", "namespace": "shop", "managedFields": [{"manager": "hunter2"}], "annotations": {
+				"kubectl.kubernetes.io/last-applied-configuration": "hunter2", "kubernetes-fleet.io/last-applied-configuration": "hunter2",
+				"example.com/original": "hunter2", "kustomize.toolkit.fluxcd.io/prune": "disabled"}}}`,
+	}
+)
+
+func fakeKubectl(args []string) int {
+	flags := map[string]string{}
+	for _, arg := range args[1:] {
+		name, value, _ := strings.Cut(arg, "=")
+		flags[name] = value
+	}
+	fail := func(format string, args ...any) int {
+		fmt.Fprintf(os.Stderr, format+"\n", args...)
+		return 1
+	}
+	switch context := flags["--context"]; context {
+	case "good":
+	case "slow":
+		time.Sleep(time.Hour)
+	case "chatty":
+		fmt.Println("Please log in")
+		return 0
+	case "forbidden":
+		fmt.Println(`{"kind": "List", "items": []}`)
+		return fail("Error from server (Forbidden): configmaps is forbidden")
+	default:
+		return fail("context %q does not exist", context)
+	}
+	if path, raw := flags["--raw"]; raw {
+		if fakeDiscovery[path] == "" {
+			return fail("Error from server (ServiceUnavailable)")
+		}
+		fmt.Println(fakeDiscovery[path])
+		return 0
+	}
+	var asked struct{ Items []object }
+	if err := json.NewDecoder(os.Stdin).Decode(&asked); err != nil {
+		return fail("%v", err)
+	}
+	status, found := 0, []string(nil)
+	for _, stub := range asked.Items {
+		if version := stub.text("apiVersion"); !slices.Contains([]string{"v1", "example.com/v2"}, version) {
+			status = fail("unable to recognize no matches for kind %q in version %q", stub.text("kind"), version)
+		} else if live := fakeObjects[stub.id().Name]; live != "" {
+			found = append(found, live)
+		}
+	}
+	if found != nil {
+		fmt.Printf(`{"kind": "List", "items": [%s]}`, strings.Join(found, ","))
+	}
+	return status
+}
