@@ -3,20 +3,9 @@ package model
 // An Output is one object as the clusters get it.
 type Output struct {
 	ID
-	Path     string    // of its file, inside a cluster's folder
-	Variants []Variant // on clusters that do not overlap
-}
-
-// Clusters returns all clusters that get the object.
-func (o *Output) Clusters() ClusterSet {
-	if len(o.Variants) == 1 {
-		return o.Variants[0].Clusters
-	}
-	var all []*Cluster
-	for _, v := range o.Variants {
-		all = append(all, v.Clusters...)
-	}
-	return NewClusterSet(all...)
+	Path     string     // of its file, inside a cluster's folder
+	Clusters ClusterSet // all that get it
+	Variants []Variant  // which divide the clusters between them
 }
 
 // On returns the variant that c gets, or nil.

@@ -8,7 +8,7 @@ type Plan struct {
 	// is an error among them, Tree is nil and the rest may be incomplete.
 	Diagnostics Diagnostics
 
-	Clusters   ClusterSet    // all that have a folder
+	Clusters   ClusterSet    // all that have a folder, or had one before this render
 	Objects    []*Object     // the workloads in the sources, in the order of their IDs
 	Skipped    map[ID]string // why a hub never places some of them
 	Placements []*Placement  // in the order of their IDs
@@ -16,6 +16,17 @@ type Plan struct {
 	Removals   []Removal     // in the order of their objects' IDs
 
 	Previous, Tree *Tree
+
+	// Watches lists the objects whose live state the next render would ask about.
+	// It is worked out when asked for.
+	Watches func() []Watch
+}
+
+// A Watch is an object to look for on some clusters.
+type Watch struct {
+	ID
+	Version  string
+	Clusters ClusterSet
 }
 
 // A Dialect is a family of policies.

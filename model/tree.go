@@ -23,7 +23,7 @@ type Tree struct {
 	Location string
 	Lock     *Blob
 	Clusters *Dir // a folder for each cluster
-	State    *Dir // the pending objects of staged runs, under "runs"
+	State    *Dir // content that the lock names and no cluster has, under "objects"
 }
 
 // An Entry is a file or a folder: exactly one of Blob and Dir is set.

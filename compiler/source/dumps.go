@@ -11,9 +11,9 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/yaml"
+	"github.com/fleetc/fleetc/compiler/source/dump"
 	"github.com/fleetc/fleetc/compiler/source/internal/manifest"
 	"github.com/fleetc/fleetc/compiler/source/internal/repo"
-	"github.com/fleetc/fleetc/internal/dump"
 	"github.com/fleetc/fleetc/model"
 )
 

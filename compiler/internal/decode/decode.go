@@ -265,3 +265,6 @@ func (d *Decoder) integer(v *model.Value, target reflect.Value, f *field) {
 		target.SetInt(n)
 	}
 }
+
+// Pos returns where the document starts.
+func (d *Decoder) Pos() model.Pos { return d.root.Pos }

@@ -55,6 +55,9 @@ func Compare(source, live *model.Value, opts Options) []model.Difference {
 	return d.found[:min(len(d.found), maxDifferences)]
 }
 
+// Comparable returns root less the metadata that Compare does not look at.
+func Comparable(root *model.Value) *model.Value { return bareMetadata(withoutKeys(root, reserved)) }
+
 // reserved tells the labels and annotations that KubeFleet does not compare. It
 // looks for these anywhere in the key, so even notk8s.io/x is one.
 func reserved(key string) bool {

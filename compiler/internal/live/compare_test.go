@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fleetc/fleetc/compiler/internal/yaml"
-	"github.com/fleetc/fleetc/internal/dump"
+	"github.com/fleetc/fleetc/compiler/source/dump"
 	"github.com/fleetc/fleetc/model"
 )
 

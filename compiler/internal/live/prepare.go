@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/apiserver"
-	"github.com/fleetc/fleetc/internal/dump"
+	"github.com/fleetc/fleetc/compiler/source/dump"
 	"github.com/fleetc/fleetc/model"
 )
 

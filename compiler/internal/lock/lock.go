@@ -8,6 +8,7 @@
 package lock
 
 import (
+	"bytes"
 	"slices"
 	"time"
 
@@ -62,6 +63,9 @@ type Binding struct {
 	// hold is not where they are meant to be.
 	Delivered map[model.ID]model.ClusterSet `lock:"delivered"`
 
+	// Withdrawn is what a paced change took away, until a dump shows it gone.
+	Withdrawn []Withdrawn `lock:"withdrawn"`
+
 	Paced     bool       `lock:"paced"` // a rolling update is under way
 	Timers    Timers     `lock:"timers"`
 	Evictions []Eviction `lock:"evictions"`
@@ -79,6 +83,13 @@ func (b *Binding) Clusters() (all model.ClusterSet) {
 		all = all.Union(clusters)
 	}
 	return all
+}
+
+// Withdrawn is an object that has left the output of some clusters.
+type Withdrawn struct {
+	Object   model.ID         `lock:"object"`
+	Version  string           `lock:"version"`
+	Clusters model.ClusterSet `lock:"clusters"`
 }
 
 // A Decision is the scheduler's result, with hashes of what it was made from.
@@ -144,7 +155,7 @@ type Eviction struct {
 	Cause   string         `lock:"cause"`
 	Phase   string         `lock:"phase"`
 	Since   time.Time      `lock:"since"`
-	Before  []Group        `lock:"before"` // what to go back to if it is called off
+	Before  Decision       `lock:"before"` // what to go back to if it is called off
 }
 
 // An Object is what is remembered of one object, whichever binding delivers it.
@@ -158,9 +169,19 @@ type Object struct {
 // Unseen is a change that no dump of some clusters has shown yet.
 type Unseen struct {
 	Clusters model.ClusterSet `lock:"clusters"`
-	// Dropped lists the fields that the change took away. Without them, a dump
-	// of the older content could pass for the newer.
-	Dropped []string `lock:"dropped"`
+	// Before names the older content, which is kept under .fleetc/objects, if the
+	// change only took fields away. A dump of that could pass for the newer.
+	Before model.Hash `lock:"before"`
+}
+
+// AddUnseen merges u into a list that has one entry for each Before, in order.
+func AddUnseen(list []Unseen, u Unseen) []Unseen {
+	i, found := slices.BinarySearchFunc(list, u, func(a, b Unseen) int { return bytes.Compare(a.Before[:], b.Before[:]) })
+	if !found {
+		return slices.Insert(list, i, u)
+	}
+	list[i].Clusters = list[i].Clusters.Union(u.Clusters)
+	return list
 }
 
 // A Run is a staged update run, frozen when it was first seen.
@@ -173,7 +194,7 @@ type Run struct {
 	Premise string           `lock:"premise"`
 	Stages  []Stage          `lock:"stages"`
 	Leaving model.ClusterSet `lock:"leaving"`
-	// Pending names the content to deliver, which is kept under .fleetc/runs.
+	// Pending names the content to deliver, which is kept under .fleetc/objects.
 	Pending map[model.ID][]File `lock:"pending"`
 }
 

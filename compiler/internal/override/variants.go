@@ -18,7 +18,7 @@ type Item struct {
 	Claimed bool // the hub has given it maps of labels and annotations
 	Rounds  []Round
 	// Finish returns the objects to deliver in place of a variant's root.
-	Finish func(root *model.Value, patched bool) ([]Part, *Fault)
+	Finish func(o *model.Object, root *model.Value) ([]Part, *Fault)
 	Keep   bool // deliver it with the keep marks
 }
 
@@ -102,7 +102,26 @@ func (it *Item) Expand(diags *model.Diagnostics) []*model.Delivery {
 		}
 	}
 	x.reportFailures()
+	for _, d := range w.deliveries {
+		d.Clusters = x.clustersOf(d.Variants)
+	}
 	return w.deliveries
+}
+
+// clustersOf shares the item's own set where it can, which is nearly always.
+func (x *expansion) clustersOf(variants []model.Variant) model.ClusterSet {
+	count := 0
+	for _, v := range variants {
+		count += len(v.Clusters)
+	}
+	if count == len(x.Clusters) {
+		return x.Clusters
+	}
+	all := make([]*model.Cluster, 0, count)
+	for _, v := range variants {
+		all = append(all, v.Clusters...)
+	}
+	return model.NewClusterSet(all...)
 }
 
 // classes returns the present classes, with their clusters filled in.

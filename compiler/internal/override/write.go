@@ -34,9 +34,9 @@ func (w *writer) release() { buffers.Put(w.buf) }
 // finish returns the objects that a root stands for. nil is the unpatched one.
 func (it *Item) finish(root *model.Value) ([]Part, *Fault) {
 	if root == nil {
-		return it.Finish(it.Stored, false)
+		return it.Finish(it.Object, it.Stored)
 	}
-	return it.Finish(it.unfold(root), true)
+	return it.Finish(it.Object, it.unfold(root))
 }
 
 func (w *writer) write(c *class) {

@@ -3,8 +3,6 @@ package schedule
 import (
 	"math"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"github.com/fleetc/fleetc/model"
 )
 
@@ -13,18 +11,6 @@ const Unlimited = math.MaxInt32
 
 // podsPerNode is the most pods that Karmada expects one node to hold.
 const podsPerNode = 110
-
-// A Request is what one pod asks for: millicores of "cpu", and whole units of
-// any other resource. It holds no zeros.
-type Request map[string]int64
-
-// Amount returns q in the unit that a Request uses for the resource.
-func Amount(name string, q resource.Quantity) int64 {
-	if name == "cpu" {
-		return q.MilliValue()
-	}
-	return q.Value()
-}
 
 // Free returns how much of a resource each cluster has left, by Cluster.Index.
 func (f *Fleet) Free(name string) []int64 {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetc/fleetc/internal/dump"
+	"github.com/fleetc/fleetc/compiler/source/dump"
 )
 
 // objectsFile is written in the JSON subset of YAML, as kubectl gave it, so that

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fleetc/fleetc/compiler/source"
-	"github.com/fleetc/fleetc/internal/dump"
+	"github.com/fleetc/fleetc/compiler/source/dump"
 	"github.com/fleetc/fleetc/model"
 )
 
