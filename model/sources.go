@@ -7,6 +7,13 @@ type Sources struct {
 	// Diagnostics are those of reading. If there is an error among them,
 	// Documents may be incomplete.
 	Diagnostics Diagnostics
+
+	// Paths are the folder that was read and the files outside it that were, and
+	// Reads tells whether a file or folder among them was read, or would be if it
+	// were there. All are absolute. They serve to check that the sources are
+	// committed and wholly checked out.
+	Paths []string
+	Reads func(path string, isDir bool) bool
 }
 
 // A Document is one map of a source file or of a kustomize build that has an

@@ -34,10 +34,12 @@ type Value struct {
 	// it, but it is not written out. All that is inside an implied value is
 	// implied too.
 	Implied bool
-	Pos     Pos
-	Text    string   // a string's content, or the JSON spelling of a boolean or number
-	Items   []*Value // of a list
-	Fields  []Field  // of a map, sorted by key as bytes, no key twice
+	// Exponent marks a number that was written like 1e9.
+	Exponent bool
+	Pos      Pos
+	Text     string   // a string's content, or the JSON spelling of a boolean or number
+	Items    []*Value // of a list
+	Fields   []Field  // of a map, sorted by key as bytes, no key twice
 }
 
 // A Field is one entry of a map.

@@ -62,9 +62,11 @@ func Load(ctx context.Context, dir string, opts Options) *model.Sources {
 	// With a faulty configuration, there is no telling which files were meant.
 	if !diags.Has(model.Error) {
 		helm := kustomize.Helm{Enabled: opts.EnableHelm || c.EnableHelm, Check: opts.CheckHelm}
-		for _, w := range walkAll(r, c, opts, &diags) {
+		walkers := walkAll(r, c, opts, &diags)
+		for _, w := range walkers {
 			sources.Documents = append(sources.Documents, read(ctx, w, helm, &diags)...)
 		}
+		sources.Paths, sources.Reads = walkers[0].inputs()
 	}
 	if err := ctx.Err(); err != nil {
 		diags.Errorf(model.Pos{}, "unreadable", "reading was stopped: %v", err)

@@ -67,7 +67,7 @@ func (c *Catalog) namespaceOf(id model.ID, inherited string) string {
 // normalise writes the namespace into the object, and takes out the marks that
 // other tools keep for themselves.
 func (k *checker) normalise() {
-	root := withoutToolMarks(k.Root)
+	root := keepExponents(k.ID, withoutToolMarks(k.Root))
 	if k.Namespace == "" {
 		root = root.Without("metadata", "namespace")
 	} else if root.Get("metadata", "namespace").AsString() != k.Namespace {

@@ -57,6 +57,7 @@ func resolved(v *model.Value, plain string) *model.Value {
 	if v.Type, v.Text = resolve(plain); v.Type == model.Number && v.Text == "" {
 		return nil
 	}
+	v.Exponent = hasExponent(v, plain)
 	return v
 }
 

@@ -135,6 +135,7 @@ func (c *converter) scalar(v *model.Value, n *goyaml.Node) {
 		c.tagged(v, n)
 	case n.Style == 0:
 		v.Type, v.Text = resolve(n.Value)
+		v.Exponent = hasExponent(v, n.Value)
 	default:
 		v.Type, v.Text = model.String, n.Value
 	}

@@ -103,3 +103,8 @@ func keyOf(source string, t model.Type, text string) (string, bool) {
 	f, _ := strconv.ParseFloat(plain, 64) // fails only for what has no text
 	return strconv.FormatFloat(f, 'g', -1, 32), text != "" && math.Abs(f) <= math.MaxFloat32
 }
+
+// hasExponent reports whether v is a number that plain spells like 1e9.
+func hasExponent(v *model.Value, plain string) bool {
+	return v.Type == model.Number && strings.ContainsAny(plain, "eE") && !strings.ContainsAny(plain, "xX")
+}

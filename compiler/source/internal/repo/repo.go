@@ -14,6 +14,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -31,6 +32,7 @@ type Repo struct {
 	prefix string // of the paths shown: a revision's name and a colon
 	git    bool
 	parsed sync.Map // real path to func() *Parsed
+	read   sync.Map // the real paths of the files that were opened
 }
 
 // Open returns the repository that holds the folder dir: the nearest folder at
@@ -159,6 +161,7 @@ func (r *Repo) Read(file string) ([]byte, error) {
 
 // readPastLimit stops one byte after the largest size allowed.
 func (r *Repo) readPastLimit(file string) ([]byte, error) {
+	r.read.Store(file, true)
 	f, err := r.fsys.Open(file)
 	if err != nil {
 		return nil, err
@@ -171,6 +174,15 @@ func (r *Repo) readPastLimit(file string) ([]byte, error) {
 	buf := bytes.NewBuffer(make([]byte, 0, min(info.Size(), yaml.MaxFileSize)+1+bytes.MinRead))
 	_, err = buf.ReadFrom(io.LimitReader(f, yaml.MaxFileSize+1))
 	return buf.Bytes(), err
+}
+
+// Opened returns the real paths of the files that have been read, sorted.
+func (r *Repo) Opened() (files []string) {
+	for file := range r.read.Range {
+		files = append(files, file.(string))
+	}
+	slices.Sort(files)
+	return files
 }
 
 // Parsed is a YAML or JSON file.

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+	"github.com/urfave/cli/v2"
+)
+
+// flagsFirst moves a command's flags before its arguments, where urfave/cli needs
+// them, so that either order works as in kubectl. It also splits -ojson.
+func flagsFirst(commands []*cli.Command, args []string) []string {
+	var command *cli.Command
+	start := 1
+	for ; start < len(args); start++ {
+		i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(args[start]) })
+		if i < 0 {
+			break
+		}
+		command, commands = commands[i], commands[i].Subcommands
+	}
+	if command == nil || len(commands) > 0 {
+		return args
+	}
+	takesValue := func(name string) bool {
+		return slices.ContainsFunc(command.Flags, func(f cli.Flag) bool {
+			documented, ok := f.(cli.DocGenerationFlag)
+			return ok && documented.TakesValue() && slices.Contains(f.Names(), name)
+		})
+	}
+	flags, arguments := slices.Clone(args[:start]), []string{}
+	for rest := args[start:]; len(rest) > 0; rest = rest[1:] {
+		arg := rest[0]
+		name, _, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		switch {
+		case arg == "--":
+			arguments, rest = append(arguments, rest[1:]...), rest[len(rest)-1:]
+		case len(arg) < 2 || arg[0] != '-':
+			arguments = append(arguments, arg)
+		case name == "help" || name == "h":
+			return append(slices.Clone(args[:start]), "--help")
+		case takesValue(name) && !hasValue && len(rest) == 1:
+			return append(flags, arg) // for the parser to report
+		case takesValue(name) && !hasValue:
+			flags, rest = append(flags, arg, rest[1]), rest[1:]
+		case arg[1] != '-' && !takesValue(name) && len(name) > 1 && takesValue(name[:1]):
+			flags = append(flags, arg[:2], arg[2:])
+		default:
+			flags = append(flags, arg)
+		}
+	}
+	if len(arguments) == 0 {
+		return flags
+	}
+	return slices.Concat(flags, []string{"--"}, arguments)
+}
+
+func onUsageError(c *cli.Context, err error, _ bool) error {
+	name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
+	if !unknown {
+		return usageError{err}
+	}
+	var names []string
+	for _, f := range c.Command.Flags {
+		names = append(names, "--"+f.Names()[0])
+	}
+	return usagef("unknown flag --%s%s", name, didYouMean("--"+name, names))
+}
+
+// unknownCommand is the action of a command that only holds others.
+func unknownCommand(c *cli.Context) error {
+	var names []string
+	for _, command := range c.Command.VisibleCommands() {
+		names = append(names, command.Name)
+	}
+	if !c.Args().Present() {
+		return usagef("a command is needed: %s", strings.Join(names, ", "))
+	}
+	return usagef("unknown command %q%s", c.Args().First(), didYouMean(c.Args().First(), names))
+}
+
+// didYouMean returns a clause that suggests the nearest choice, or "".
+func didYouMean(word string, choices []string) string {
+	best, least := "", max(2, len(word)/3)+1
+	for _, choice := range choices {
+		if distance := levenshtein.Distance(word, choice, nil); distance < least {
+			best, least = choice, distance
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %s?", best)
+}
+
+// folderArgument returns the optional last argument, DIR, that comes after n others.
+func folderArgument(c *cli.Context, n int) (string, error) {
+	switch {
+	case c.NArg() > n+1:
+		return "", usagef("too many arguments: usage is %s %s", c.Command.HelpName, c.Command.ArgsUsage)
+	case c.NArg() == n+1:
+		return c.Args().Get(n), nil
+	default:
+		return ".", nil
+	}
+}

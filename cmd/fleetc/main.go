@@ -1,0 +1,91 @@
+// Fleetc compiles a repository of workloads, KubeFleet, Karmada or ACK One policies
+// and a cluster inventory into a folder of plain manifests for each cluster.
+//
+// Run `fleetc --help` for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/fleetc/fleetc/compiler"
+	"github.com/fleetc/fleetc/renderers/reports"
+)
+
+// The exit statuses.
+const (
+	exitDone = iota
+	exitError
+	exitUsage
+	exitChanges
+)
+
+// A usageError is a command line that cannot be carried out as it is.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// An exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() {
+	tuneGC()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	os.Exit(run(ctx, os.Args, os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	app := newApp(stdout, stderr)
+	err := app.RunContext(ctx, flagsFirst(app.Commands, args))
+	var status exitStatus
+	var helpless cli.ExitCoder // help was asked for something unknown
+	switch {
+	case err == nil:
+		return exitDone
+	case ctx.Err() != nil:
+		fmt.Fprintln(stderr, "fleetc: interrupted")
+	case errors.As(err, &status):
+		return int(status)
+	case errors.As(err, new(usageError)), errors.As(err, &helpless) && error(helpless) == err: //nolint:errorlint // A wrapped one is a child process's.
+		fmt.Fprintf(stderr, "fleetc: %s\nRun 'fleetc --help' for usage.\n", reports.Inert(err.Error()))
+		return exitUsage
+	case !errors.Is(err, compiler.ErrFailed): // whose diagnostics have been printed
+		fmt.Fprintf(stderr, "fleetc: error: %s\n", reports.Inert(err.Error()))
+	}
+	return exitError
+}
+
+func newApp(stdout, stderr io.Writer) *cli.App {
+	app := &cli.App{
+		Name:  "fleetc",
+		Usage: "compile fleet placement policies into plain manifests for each cluster",
+		Description: "fleetc reads workloads, KubeFleet, Karmada or ACK One policies and a cluster\n" +
+			"inventory, decides as those hubs would, and writes a folder for each cluster\n" +
+			"for Flux or Argo CD to sync.\n\n" +
+			"Examples:\n" +
+			"  fleetc init fleet\n" +
+			"  fleetc render fleet --out rendered\n" +
+			"  fleetc diff fleet --out rendered",
+		Commands: commands(),
+		Action:   unknownCommand,
+		Writer:   stdout, ErrWriter: stderr,
+		Version: version(), DisableSliceFlagSeparator: true,
+		ExitErrHandler: func(*cli.Context, error) {}, // run decides
+		OnUsageError:   onUsageError,
+	}
+	for queue := app.Commands; len(queue) > 0; queue = append(queue[1:len(queue):len(queue)], queue[0].Subcommands...) {
+		// Without its own help command, a folder named "help" can be an argument.
+		queue[0].OnUsageError, queue[0].HideHelpCommand = onUsageError, true
+	}
+	return app
+}

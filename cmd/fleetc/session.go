@@ -1,0 +1,142 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/fleetc/fleetc/compiler"
+	"github.com/fleetc/fleetc/compiler/source"
+	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/renderers/directory"
+	"github.com/fleetc/fleetc/renderers/gitbranch"
+	"github.com/fleetc/fleetc/renderers/reports"
+)
+
+// A session is one run of a command that compiles.
+type session struct {
+	ctx      context.Context
+	dir      string
+	settings model.Config // fleetc.yaml with the flags over it
+	reading  source.Options
+	options  compiler.Options
+	fetch    bool
+
+	stdout, stderr io.Writer
+	progress       *progress
+	repository     func() (*gitbranch.Repository, error) // opened on first use
+}
+
+// newSession reads the flags and the fleetc.yaml of dir. The caller must close it.
+func newSession(c *cli.Context, dir string) (s *session, err error) {
+	s = &session{ctx: c.Context, dir: dir, fetch: c.Bool("fetch"), stdout: c.App.Writer, stderr: c.App.ErrWriter}
+	config, _ := source.LoadConfig(dir, source.Options{}) // loading the sources reports its faults
+	if s.settings, err = settings(c, config); err != nil {
+		return nil, err
+	}
+	if s.options, err = compileOptions(c, s.settings); err != nil {
+		return nil, err
+	}
+	s.reading = source.Options{Inventory: c.String("inventory"), Skip: []string{s.settings.Out, s.settings.Observed}, EnableHelm: s.settings.EnableHelm}
+	s.repository = sync.OnceValues(func() (*gitbranch.Repository, error) { return gitbranch.Open(s.ctx, dir) })
+	s.progress = startProgress(s.stderr)
+	return s, nil
+}
+
+func (s *session) close() { s.progress.stop() }
+
+// load starts reading the sources and the dumps, and returns a function that waits
+// for them. The dumps go into the session's options.
+func (s *session) load() func() *model.Sources {
+	s.progress.stage("reading")
+	var sources *model.Sources
+	var loading sync.WaitGroup
+	loading.Go(func() {
+		sources = source.Load(s.ctx, s.dir, s.reading)
+		if s.settings.Observed != "" {
+			dumps, diags := source.LoadDumps(s.ctx, s.settings.Observed)
+			s.options.Dumps, sources.Diagnostics = dumps, slices.Concat(sources.Diagnostics, diags)
+		}
+	})
+	return func() *model.Sources {
+		loading.Wait()
+		return sources
+	}
+}
+
+// branch reads the output branch, after fetching it if that was asked for.
+func (s *session) branch() (*gitbranch.Branch, error) {
+	repository, err := s.repository()
+	if err == nil && s.fetch {
+		err = repository.Fetch(s.ctx, s.settings.Remote, s.settings.Branch)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return repository.Branch(s.ctx, s.settings.Branch, s.settings.Remote)
+}
+
+func (s *session) warnIfDiverged(branch *gitbranch.Branch, sources *model.Sources) {
+	if branch.Diverged() {
+		sources.Diagnostics.Warnf(sources.Config.Pos, "branch-diverged", "the local branch %s, which was read, has diverged from %s/%[1]s", s.settings.Branch, s.settings.Remote).
+			Hintf("the clusters follow the remote one; delete the local branch to go by that")
+	}
+}
+
+// read returns the sources and the previous output, for a command that writes neither.
+func (s *session) read() (*model.Sources, *model.Tree, error) {
+	loaded := s.load()
+	if s.settings.Branch == "" {
+		previous, err := directory.Read(s.ctx, s.settings.Out)
+		return loaded(), previous, err
+	}
+	branch, err := s.branch()
+	sources := loaded()
+	if err != nil {
+		return nil, nil, err
+	}
+	if s.warnIfDiverged(branch, sources); !branch.Exists() {
+		sources.Diagnostics.Warnf(model.Pos{}, "no-history", "there is no branch %s here, so this is what a first render would do", s.settings.Branch).
+			Hintf("if it exists on %s, pass --fetch", s.settings.Remote)
+	}
+	return sources, branch.Tree(), nil
+}
+
+// compile prints nothing. With compiler.ErrFailed it returns a plan too.
+func (s *session) compile(sources *model.Sources, previous *model.Tree) (*model.Plan, error) {
+	s.progress.stage("compiling")
+	return compiler.Compile(s.ctx, sources, previous, s.options)
+}
+
+// report prints the diagnostics of what compile returned, and passes it on.
+func (s *session) report(plan *model.Plan, err error) (*model.Plan, error) {
+	if plan == nil {
+		return nil, err
+	}
+	s.progress.clear()
+	return plan, errors.Join(err, reports.Diagnostics(s.stderr, plan.Diagnostics, wantsColour(s.stderr)))
+}
+
+// preview compiles what a render would do, prints the diagnostics, and ends the
+// display of progress. Removals that need approval do not make it fail.
+func (s *session) preview() (*model.Plan, error) {
+	sources, previous, err := s.read()
+	if err != nil {
+		return nil, err
+	}
+	s.options.Preview = true
+	defer s.progress.stop()
+	return s.report(s.compile(sources, previous))
+}
+
+// findCluster returns the plan's cluster that a flag names.
+func findCluster(plan *model.Plan, name string) (*model.Cluster, error) {
+	if cluster := plan.Clusters.Named(name); cluster != nil {
+		return cluster, nil
+	}
+	return nil, errors.New("there is no cluster " + name + didYouMean(name, plan.Clusters.Names()))
+}

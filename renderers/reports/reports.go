@@ -1,0 +1,70 @@
+// Package reports prints plans and diagnostics, for people and for programs.
+//
+// It only words what the plan holds, and decides nothing. Users' text stays text
+// in every format, and no Secret's value appears in any report.
+package reports
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Inert returns text with nothing in it that a terminal or a CI runner would act
+// on: control characters are spelled out, and what would start a workflow command
+// is broken up. Line feeds and tabs stay.
+func Inert(text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(strings.ToValidUTF8(text, "\uFFFD")) {
+		if indented := strings.TrimLeftFunc(line, unicode.IsSpace); strings.HasPrefix(indented, "::") {
+			line = line[:len(line)-len(indented)] + `\` + indented
+		}
+		for _, r := range commandBreaker.Replace(line) {
+			if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)) {
+				fmt.Fprintf(&b, `\u%04x`, r)
+			} else {
+				b.WriteRune(r)
+			}
+		}
+	}
+	return b.String()
+}
+
+// GitHub's older syntax and that of Azure Pipelines work anywhere in a line.
+var commandBreaker = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
+
+// inertLine is Inert for text that must stay on one line.
+func inertLine(text string) string { return Inert(strings.ReplaceAll(text, "\n", `\n`)) }
+
+// A palette wraps text in a terminal's colours, if it is on.
+type palette bool
+
+const (
+	bold   = "1"
+	faint  = "2"
+	red    = "31"
+	yellow = "33"
+	cyan   = "36"
+)
+
+func (p palette) paint(style, text string) string {
+	if !p || text == "" {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// some joins a list that may be long: "a, b, c and 97 more".
+func some(items []string, shown int) string {
+	if len(items) > shown+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+	}
+	return strings.Join(items, ", ")
+}
