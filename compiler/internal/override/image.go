@@ -64,6 +64,13 @@ var (
 )
 
 func (e ImageEdit) edit(img image, env *env) image {
+	// A digest beside a tag pins that tag. It stays while the edit may mean the same
+	// image in another place, and goes when it means another image.
+	if img.tag != "" && img.digest != "" && (e.Component == "Tag" || e.Component == "Repository" && e.Op != Add) {
+		img.digest = ""
+		env.diags.Warnf(e.Pos, "digest-dropped", "an image of %s loses the digest beside its tag", env.object.ID).About(env.object.ID).
+			Hintf("to pin the new image, set the whole reference with a plaintext overrider")
+	}
 	switch e.Component {
 	case "Registry":
 		if img.registry != "" && e.Op == Add {
@@ -74,9 +81,6 @@ func (e ImageEdit) edit(img image, env *env) image {
 	case "Repository":
 		img.repository = e.change(img.repository)
 	default:
-		if img.tag != "" {
-			img.digest = "" // it pinned the old tag
-		}
 		switch text := e.change(img.tag + img.digest); {
 		case e.Op == Remove || wholeTag().MatchString(text):
 			img.tag, img.digest = text, ""

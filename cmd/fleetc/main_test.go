@@ -1,0 +1,58 @@
+package main
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected files of the scripts in golden/commands")
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"fleetc": main}) }
+
+// TestCommands runs the scripts in golden/commands, each in a fresh folder.
+func TestCommands(t *testing.T) {
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: filepath.Join(root, "golden", "commands"), UpdateScripts: *update, RequireExplicitExec: true, RequireUniqueNames: true,
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, "ROOT="+root, "HOME="+env.WorkDir, "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
+				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"fixture": copyFixture, "replace": replaceText, "exits": exitsWith},
+	})
+}
+
+// copyFixture is `fixture NAME DIR`.
+func copyFixture(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(filepath.Join(ts.Getenv("ROOT"), "fixtures", args[0]))))
+}
+
+// replaceText is `replace FILE OLD NEW`, for every OLD. \n in either is a line feed.
+func replaceText(ts *testscript.TestScript, _ bool, args []string) {
+	text, lines := ts.ReadFile(args[0]), strings.NewReplacer(`\n`, "\n")
+	if !strings.Contains(text, lines.Replace(args[1])) {
+		ts.Fatalf("%s does not contain %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, lines.Replace(args[1]), lines.Replace(args[2]))), 0o666))
+}
+
+// exitsWith is `exits STATUS PROGRAM ARGS...`.
+func exitsWith(ts *testscript.TestScript, _ bool, args []string) {
+	status := 0
+	if err, failed := ts.Exec(args[1], args[2:]...).(interface{ ExitCode() int }); failed {
+		status = err.ExitCode()
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
