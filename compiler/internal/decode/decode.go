@@ -174,8 +174,22 @@ func (d *Decoder) structure(v *model.Value, target reflect.Value) {
 			d.value(child, target.FieldByIndex(f.index), f)
 		case f.required && !slices.Contains(misspelled, f.key):
 			d.Errorf(v, "missing-field", "%s is required", f.key)
-		case f.fallback != nil:
-			d.value(f.fallback, target.FieldByIndex(f.index), f)
+		case f.defaulted:
+			d.fillDefaults(target.FieldByIndex(f.index), f)
+		}
+	}
+}
+
+// fillDefaults sets an absent field. In a struct that is absent, the defaults
+// apply as if it were empty, but nothing is required.
+func (d *Decoder) fillDefaults(target reflect.Value, f *field) {
+	if f.fallback != nil {
+		d.value(f.fallback, target, f)
+		return
+	}
+	for _, inner := range shapeOf(target.Type()).fields {
+		if inner.defaulted {
+			d.fillDefaults(target.FieldByIndex(inner.index), inner)
 		}
 	}
 }

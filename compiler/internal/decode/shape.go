@@ -26,6 +26,7 @@ type field struct {
 	oneof           []string
 	min, max        *int64
 	fallback        *model.Value
+	defaulted       bool   // it has a fallback, or is a struct in which some field is defaulted
 	item            *field // the rules for a list's items
 }
 
@@ -73,6 +74,8 @@ func newField(member reflect.StructField, tag []string) *field {
 			f.fallback = model.NewInt(*n)
 		}
 	}
+	f.defaulted = f.fallback != nil ||
+		member.Type.Kind() == reflect.Struct && slices.ContainsFunc(shapeOf(member.Type).fields, func(inner *field) bool { return inner.defaulted })
 	f.item = &field{key: "item of " + f.key, oneof: f.oneof}
 	if f.oneof == nil {
 		f.item.key = "each " + f.item.key
