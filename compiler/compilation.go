@@ -72,7 +72,7 @@ func (c *compilation) read() bool {
 		previous, all, _ = lock.Text{}.Resolve(clusters) // so that the sources' faults are reported too
 	}
 	now := c.opts.Now.Truncate(time.Second) // as the lock has it
-	c.plan.Clusters, c.plan.Objects = all, objects.Workloads
+	c.plan.Clusters, c.plan.Objects, c.plan.Policies = all, objects.Workloads, slices.Concat(objects.KubeFleet, objects.Karmada)
 	c.input = &work.Input{
 		Catalog: objects, Fleet: schedule.NewFleet(all.Filter(func(c *model.Cluster) bool { return !c.Retired })),
 		History: &history.History{Lock: previous, Tree: c.plan.Previous, Dumps: c.currentDumps(all), Now: now, Catalog: objects},

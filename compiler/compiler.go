@@ -107,6 +107,7 @@ func (c *compilation) patch() bool {
 	})
 	for i, t := range tasks {
 		t.binding.Deliveries = append(t.binding.Deliveries, deliveries[i]...)
+		t.binding.Withheld = append(t.binding.Withheld, t.binding.Items[t.item].Withheld...)
 	}
 	for _, b := range c.result.Bindings {
 		b.Deliveries = sortDeliveries(b, &c.diags)

@@ -11,6 +11,7 @@ type Plan struct {
 	Clusters   ClusterSet    // all that have a folder, or had one before this render
 	Objects    []*Object     // the workloads in the sources, in the order of their IDs
 	Skipped    map[ID]string // why a hub never places some of them
+	Policies   []*Object     // the dialects' documents: placements, overrides, runs and the rest
 	Placements []*Placement  // in the order of their IDs
 	Outputs    []*Output     // in the order of their IDs
 	Removals   []Removal     // in the order of their objects' IDs
@@ -75,12 +76,23 @@ type Binding struct {
 	// asked for.
 	Verdict func(*Cluster) Verdict
 
-	Deliveries []*Delivery // what this render gives, in the order of their IDs
-	Holds      []Hold      // where that is not yet the end state
-	Findings   []Finding   // what the dumps show to be in the way
+	Withheld   []Withholding // what overrides keep from some targets
+	Deliveries []*Delivery   // what this render gives, in the order of their IDs
+	Holds      []Hold        // where that is not yet the end state
+	Findings   []Finding     // what the dumps show to be in the way
 	// Health says how a cluster is doing with what it was given before this
 	// render. It is worked out when asked for.
 	Health func(*Cluster) Health
+	// Updated returns the clusters whose files this render changes, marks aside.
+	// Health says nothing of what those are about to get.
+	Updated func() ClusterSet
+}
+
+// A Withholding is an override rule that keeps an object from some targets.
+type Withholding struct {
+	Object, Policy ID
+	Pos            Pos // of the rule
+	Clusters       ClusterSet
 }
 
 // A Share is a number of replicas that each of some clusters runs.

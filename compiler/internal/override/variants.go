@@ -20,6 +20,8 @@ type Item struct {
 	// Finish returns the objects to deliver in place of a variant's root.
 	Finish func(o *model.Object, root *model.Value) ([]Part, *Fault)
 	Keep   bool // deliver it with the keep marks
+
+	Withheld []model.Withholding // set by Expand
 }
 
 // A Round returns the policies to apply next, in order, given the object as the
@@ -97,7 +99,9 @@ func (it *Item) Expand(diags *model.Diagnostics) []*model.Delivery {
 	for _, c := range x.classes(start) {
 		if c.failed != nil {
 			c.failed.clusters = append(c.failed.clusters, c.clusters...)
-		} else if !c.ended {
+		} else if rule := c.origin.rule; c.ended {
+			it.Withheld = append(it.Withheld, model.Withholding{Object: it.Object.ID, Policy: rule.Policy.ID, Pos: rule.Pos, Clusters: c.clusters})
+		} else {
 			w.write(c)
 		}
 	}

@@ -49,14 +49,19 @@ func (s *step) changes() (changes []change) {
 
 func (s *step) content(blob *model.Blob) *model.Value { return mark.Strip(s.history.Root(blob)) }
 
-// changing returns the clusters that the deliveries would change, less those whose
-// fate is not the rollout's to decide.
-func (s *step) changing() model.ClusterSet {
+// updated returns the clusters that the deliveries would change.
+func (s *step) updated() model.ClusterSet {
 	var all []*model.Cluster
 	for _, c := range s.changes() {
 		all = append(all, c.clusters...)
 	}
-	return model.NewClusterSet(all...).Intersect(s.fleet.All).Minus(s.Evicted).Minus(s.held)
+	return model.NewClusterSet(all...)
+}
+
+// changing returns the clusters that the deliveries would change, less those whose
+// fate is not the rollout's to decide.
+func (s *step) changing() model.ClusterSet {
+	return s.updated().Intersect(s.fleet.All).Minus(s.Evicted).Minus(s.held)
 }
 
 // recordChanges notes what later renders need to tell a dump of the new content

@@ -90,7 +90,9 @@ func newStep(in *work.Input, b *work.Binding, diags *model.Diagnostics) *step {
 		health, _ := in.History.Health(b.Previous, c)
 		return health
 	}
-	return &step{Binding: b, history: in.History, fleet: in.Fleet, diags: diags}
+	s := &step{Binding: b, history: in.History, fleet: in.Fleet, diags: diags}
+	b.Updated = s.updated
+	return s
 }
 
 func (s *step) suspension() string {
