@@ -140,7 +140,7 @@ func (c *compilation) review() bool {
 		lint.Objects(c.input, c.result, &c.diags)
 	}
 	if c.opts.Check {
-		lint.Check(c.input, c.plan, sound, &c.diags)
+		lint.Check(c.input, c.result.Bindings, sound, &c.diags)
 	}
 	return sound
 }

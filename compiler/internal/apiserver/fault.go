@@ -71,8 +71,8 @@ func (p *place) pos() model.Pos {
 
 type faults []Fault
 
-// add returns the new fault for further detail, which is good until the next.
-func (fs *faults) add(p *place, code, format string, args ...any) *Fault {
+// Errorf adds a fault and returns it for further detail, which is good until the next.
+func (fs *faults) Errorf(p *place, code, format string, args ...any) *Fault {
 	*fs = append(*fs, Fault{Code: code, Pos: p.pos(), Field: p.path(), Message: fmt.Sprintf(format, args...)})
 	return &(*fs)[len(*fs)-1]
 }

@@ -16,6 +16,9 @@ func Immutable(before, after *model.Value) []Fault {
 	return immutable(Stored(before, nil), Stored(after, nil))
 }
 
+// HasImmutable reports whether [Immutable] can find anything in objects of a kind.
+func HasImmutable(group, kind string) bool { return fixedFields[groupKind{group, kind}] != nil }
+
 // A fixed names fields of a kind that may not change.
 type fixed struct {
 	paths string // dotted, with spaces between them
@@ -103,7 +106,7 @@ func immutable(before, after *model.Value) []Fault {
 			p := (&place{value: after}).at(keys...)
 			c := change{before.Get(keys...), p.value, before}
 			if differ(c.before, c.after) && (rule.unless == nil || !rule.unless(c)) {
-				found.add(p, "immutable-field", "%s of an existing %s cannot change in this way", path, kind.kind).Hint =
+				found.Errorf(p, "immutable-field", "%s of an existing %s cannot change in this way", path, kind.kind).Hint =
 					"undo the change, or give the " + kind.kind + " a new name so that it is made afresh"
 			}
 		}

@@ -49,7 +49,7 @@ func (c *checker) skips(v *model.Value) bool {
 func (c *checker) servedKind(top *place) {
 	kind, apiVersion := kindOf(top.value), top.field("apiVersion")
 	if kind.kind == "PodSecurityPolicy" && (kind.group == "policy" || kind.group == "extensions") {
-		c.add(top.field("kind"), "invalid-value", "Kubernetes no longer serves PodSecurityPolicy").Hint =
+		c.Errorf(top.field("kind"), "invalid-value", "Kubernetes no longer serves PodSecurityPolicy").Hint =
 			"use Pod Security Admission: label the Namespace with pod-security.kubernetes.io/enforce"
 		return
 	}
@@ -59,7 +59,7 @@ func (c *checker) servedKind(top *place) {
 	for known, versions := range builtinTypes() {
 		if known == kind || reserved && known.kind == kind.kind {
 			newest := known.apiVersion(slices.Max(slices.Collect(maps.Keys(versions))))
-			c.add(apiVersion, "invalid-value", "Kubernetes does not serve %s in %q", kind.kind, apiVersion.value.AsString()).Hint =
+			c.Errorf(apiVersion, "invalid-value", "Kubernetes does not serve %s in %q", kind.kind, apiVersion.value.AsString()).Hint =
 				"use " + newest + ", whose fields may differ"
 			return
 		}
@@ -68,7 +68,7 @@ func (c *checker) servedKind(top *place) {
 		}
 	}
 	if guess := words.Nearest(kind.kind, siblings); reserved && guess != "" {
-		c.add(top.field("kind"), "invalid-value", "Kubernetes has no kind %q", kind.kind).Hint = fmt.Sprintf("did you mean %q?", guess)
+		c.Errorf(top.field("kind"), "invalid-value", "Kubernetes has no kind %q", kind.kind).Hint = fmt.Sprintf("did you mean %q?", guess)
 	}
 }
 
@@ -122,22 +122,22 @@ func (c *checker) scalar(p *place, form form) {
 		c.intOrString(p, math.MaxInt32)
 	case quantityForm:
 		if _, ok := parseQuantity(v); !ok {
-			c.add(p, "invalid-value", "%s is not a quantity", p.name()).Hint = "write a number with an optional suffix, such as 500m, 2 or 512Mi"
+			c.Errorf(p, "invalid-value", "%s is not a quantity", p.name()).Hint = "write a number with an optional suffix, such as 500m, 2 or 512Mi"
 		}
 	case bytesForm:
 		if _, err := base64.StdEncoding.DecodeString(v.Text); c.expect(p, model.String) && err != nil {
-			c.add(p, "invalid-value", "%s is not base64", p.name()).Hint = "encode it; a Secret also takes plain text under stringData"
+			c.Errorf(p, "invalid-value", "%s is not base64", p.name()).Hint = "encode it; a Secret also takes plain text under stringData"
 		}
 	case timeForm:
 		if _, err := time.Parse(time.RFC3339, v.Text); c.expect(p, model.String) && err != nil {
-			c.add(p, "invalid-value", "%s is not a time", p.name()).Hint = "write it as 2006-01-02T15:04:05Z"
+			c.Errorf(p, "invalid-value", "%s is not a time", p.name()).Hint = "write it as 2006-01-02T15:04:05Z"
 		}
 	}
 }
 
 func (c *checker) integer(p *place, limit int64) {
 	if n, ok := p.value.AsInt(); c.expect(p, model.Number) && (!ok || n > limit || n < -limit-1) {
-		c.add(p, "invalid-value", "%s must be a whole number of at most %d", p.name(), limit)
+		c.Errorf(p, "invalid-value", "%s must be a whole number of at most %d", p.name(), limit)
 	}
 }
 
@@ -145,7 +145,7 @@ func (c *checker) intOrString(p *place, limit int64) {
 	if p.value.Is(model.Number) {
 		c.integer(p, limit)
 	} else if !p.value.Is(model.String) {
-		c.add(p, "wrong-type", "%s must be a number or a string, not %s", p.name(), p.value.Type)
+		c.Errorf(p, "wrong-type", "%s must be a number or a string, not %s", p.name(), p.value.Type)
 	}
 }
 
@@ -153,7 +153,7 @@ func (c *checker) expect(p *place, want model.Type) bool {
 	if p.value.Is(want) {
 		return true
 	}
-	c.add(p, "wrong-type", "%s must be %s, not %s", p.name(), want, p.value.Type).Hint = typeHint(p.value.Type, want)
+	c.Errorf(p, "wrong-type", "%s must be %s, not %s", p.name(), want, p.value.Type).Hint = typeHint(p.value.Type, want)
 	return false
 }
 
@@ -173,7 +173,7 @@ func typeHint(got, want model.Type) string {
 // unknown reports a field that is none of the choices, and returns the one that
 // was probably meant.
 func (c *checker) unknown(p *place, choices []string) (guess string) {
-	fault := c.add(p, "unknown-field", "unknown field %q", p.key)
+	fault := c.Errorf(p, "unknown-field", "unknown field %q", p.key)
 	// A patch may have put the value here from another file, without a key.
 	if pos := p.parent.value.KeyPos(p.key); pos != p.parent.value.Pos || p.value.Pos.File == pos.File && pos.File != nil {
 		fault.Pos = pos

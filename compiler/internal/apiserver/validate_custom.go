@@ -17,7 +17,7 @@ func (c *checker) customResource(top *place, crd *model.Object) {
 			}
 		}
 		_, version := groupVersion(top.value)
-		fault := c.add(top.field("apiVersion"), "invalid-value", "%s does not serve version %q", crd.ID, version)
+		fault := c.Errorf(top.field("apiVersion"), "invalid-value", "%s does not serve version %q", crd.ID, version)
 		if len(served) > 0 {
 			fault.Hint = words.Choices(version, served)
 		}
@@ -37,7 +37,7 @@ func (c *checker) custom(p *place, schema *model.Value) {
 				names[i] = choice.String()
 			}
 		}
-		c.add(p, "invalid-value", "%s is not one of the allowed values", p.name()).Hint = words.Choices(p.value.Text, names)
+		c.Errorf(p, "invalid-value", "%s is not one of the allowed values", p.name()).Hint = words.Choices(p.value.Text, names)
 	}
 	for i := range p.value.Items {
 		c.custom(p.item(i), schema.Get("items"))
@@ -93,7 +93,7 @@ func (c *checker) required(p *place, schema *model.Value, meant []string) {
 		value, property := p.value.Get(key), schema.Get("properties", key)
 		given := !value.Absent() || value != nil && property.Get("nullable").AsBool()
 		if !given && property.Get("default") == nil && !slices.Contains(meant, key) && (p.parent != nil || key != "status") {
-			c.add(p.field(key), "missing-field", "%s is required", key)
+			c.Errorf(p.field(key), "missing-field", "%s is required", key)
 		}
 	}
 }

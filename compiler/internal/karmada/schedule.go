@@ -177,6 +177,7 @@ func (s *scheduling) conclude(st *stage) {
 	b.Remembered = b.Targets.Intersect(s.current).Minus(s.feasible(st, nil))
 	b.Suspended = b.Suspended.Union(s.policy.suspended)
 	if s.demand.workload {
+		b.Divided = s.policy.mode != duplicated
 		for _, g := range b.Next.Chosen {
 			b.Shares = append(b.Shares, model.Share{Clusters: g.Clusters, Replicas: g.Replicas})
 		}

@@ -60,6 +60,7 @@ type Binding struct {
 	Unmark    model.ClusterSet
 
 	NeededBy []*Binding // those that bring its object along as a dependency
+	Divided  bool       // its targets share the replicas of its object
 
 	// What the rollout stage finds.
 	Wanted           []*model.Delivery // the end state

@@ -1,0 +1,109 @@
+package reports
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// What GitHub keeps of one step's annotations.
+const (
+	annotationsPerLevel = 10
+	annotationLength    = 4096
+)
+
+var (
+	annotationLevels   = map[model.Severity]string{model.Error: "error", model.Warning: "warning", model.Note: "notice"}
+	annotationText     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	annotationProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+// Annotations writes the diagnostics as workflow commands for GitHub Actions,
+// errors first. Where there are more than GitHub shows, the last one says so.
+//
+// inRepository turns a position's path into one from the top of the repository,
+// with forward slashes, or into "" if there is no such file.
+func Annotations(w io.Writer, diags model.Diagnostics, inRepository func(path string) string) error {
+	var b strings.Builder
+	for _, severity := range checkSeverities {
+		all, level := withSeverity(diags, severity), annotationLevels[severity]
+		shown := all
+		if len(all) > annotationsPerLevel {
+			shown = all[:annotationsPerLevel-1]
+		}
+		for _, d := range shown {
+			place, text := "", []rune(Inert(strings.Join(diagnosticLines(d, inRepository), "\n")))
+			if path := inRepository(d.Pos.Path()); path != "" {
+				place = fmt.Sprintf("file=%s,line=%d,col=%d,", annotationProperty.Replace(inertLine(path)), max(1, d.Pos.Line), max(1, d.Pos.Col))
+			}
+			if len(text) > annotationLength {
+				text = append(text[:annotationLength-1], '…')
+			}
+			fmt.Fprintf(&b, "::%s %stitle=fleetc %s::%s\n", level, place, d.Code, annotationText.Replace(string(text)))
+		}
+		if more := len(all) - len(shown); more > 0 {
+			fmt.Fprintf(&b, "::%s title=fleetc::The log has %s.\n", level, count(more, "more "+string(severity)))
+		}
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// diagnosticLines is all that a diagnostic says, for a page that shows its place.
+func diagnosticLines(d *model.Diagnostic, inRepository func(string) string) []string {
+	lines := []string{d.Message}
+	if d.Pos.File != nil && inRepository(d.Pos.Path()) == "" {
+		lines[0] = d.Pos.String() + ": " + d.Message
+	}
+	if d.Field != "" && d.Subject.Kind != "" {
+		lines = append(lines, fmt.Sprintf("in %s, at %s", strings.TrimSpace(d.Subject.String()), d.Field))
+	}
+	for _, related := range d.Related {
+		if path := related.Pos.Path(); path != "" {
+			related.Message = fmt.Sprintf("%s:%d: %s", cmp.Or(inRepository(path), path), related.Pos.Line, related.Message)
+		}
+		lines = append(lines, related.Message)
+	}
+	if d.Hint != "" {
+		lines = append(lines, "hint: "+d.Hint)
+	}
+	return lines
+}
+
+type qualityIssue struct {
+	Description string `json:"description"`
+	CheckName   string `json:"check_name"`
+	Fingerprint string `json:"fingerprint"`
+	Severity    string `json:"severity"`
+	Location    struct {
+		Path  string `json:"path"`
+		Lines struct {
+			Begin int32 `json:"begin"`
+		} `json:"lines"`
+	} `json:"location"`
+}
+
+var qualitySeverities = map[model.Severity]string{model.Error: "blocker", model.Warning: "major", model.Note: "info"}
+
+// CodeQuality writes the diagnostics as a Code Quality report for GitLab.
+// inRepository is as for [Annotations].
+//
+// GitLab tells new findings from old by their fingerprints, so those depend
+// neither on line numbers nor on which clusters are touched.
+func CodeQuality(w io.Writer, diags model.Diagnostics, inRepository func(path string) string) error {
+	issues, seen := make([]qualityIssue, len(diags)), map[string]int{}
+	for i, d := range diags {
+		issue := &issues[i]
+		issue.Description = strings.Join(diagnosticLines(d, inRepository), "\n")
+		issue.CheckName, issue.Severity = d.Code, qualitySeverities[d.Severity]
+		issue.Location.Path, issue.Location.Lines.Begin = cmp.Or(inRepository(d.Pos.Path()), "."), max(1, d.Pos.Line)
+		identity := fmt.Sprintf("%q", []string{issue.Location.Path, d.Code, d.Subject.Group, d.Subject.String(), d.Field})
+		seen[identity]++
+		issue.Fingerprint = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, identity, seen[identity])))
+	}
+	return writeCheckJSON(w, issues)
+}
