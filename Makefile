@@ -1,0 +1,50 @@
+# `make ci` is what .ci/run and .github/workflows/ci.yml run.
+
+VERSION   ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+DIST      ?= dist
+
+TOOLS      := .tools/installed
+WITH_TOOLS := PATH="$(CURDIR)/.tools/bin:$$PATH"
+WORKFLOWS  := $(wildcard .github/workflows/*.yml cmd/fleetc/internal/starter/files/.github/workflows/*.yml docs/examples/*.yml)
+
+.PHONY: build ci lint test e2e golden bench dist tools
+.NOTPARALLEL:
+
+build:
+	go build -o fleetc ./cmd/fleetc
+
+ci: lint test e2e
+
+lint: $(TOOLS)
+	@files=$$(gofmt -l cmd compiler golden model renderers) && test -z "$$files" || { echo "run gofmt -w on: $$files" >&2; exit 1; }
+	go vet ./...
+	go vet -tags e2e ./golden/e2e
+	$(WITH_TOOLS) golangci-lint run --build-tags e2e ./...
+	$(WITH_TOOLS) actionlint $(WORKFLOWS)
+
+# Plain `go test ./...` needs only Go and git, and skips the tests that run helm.
+test: $(TOOLS)
+	$(WITH_TOOLS) go test ./...
+
+# Real flux, kustomize, kubectl and API servers, on loopback.
+e2e: $(TOOLS)
+	$(WITH_TOOLS) go test -tags e2e -count 1 -timeout 30m ./golden/e2e
+
+# Rewrites the expected files. Read the diff before you commit it.
+golden:
+	go test ./golden ./cmd/fleetc -update
+
+bench: $(TOOLS)
+	$(WITH_TOOLS) go test ./golden/bench -run '^$$' -bench . -benchtime 3x -timeout 30m
+
+dist:
+	bash .ci/dist "$(DIST)" "$(VERSION)" $(PLATFORMS)
+
+tools: $(TOOLS)
+
+$(TOOLS): .ci/tools.txt
+	@command -v micromamba >/dev/null || { echo "install micromamba and put it on PATH: it gets the programs of $< from conda-forge" >&2; exit 1; }
+	rm -rf .tools
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.tools" --override-channels --channel conda-forge --file $<
+	touch $@
