@@ -42,9 +42,17 @@ func (p Pos) Compare(q Pos) int {
 }
 
 var (
-	mayHoldSecret = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret\b|secretGenerator|stringData|path["']?\s*:\s*["']?/data\b|(?i:fieldPath)["']?\s*:\s*["']?/data\b`)
-	onlySelects   = regexp.MustCompile(`(?m)^kind:\s*["']?(Cluster)?(PropagationPolicy|ResourcePlacement)\b`)
+	namesSecret    = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret\b|secretGenerator|stringData`)
+	patchesData    = regexp.MustCompile(`[pP]ath["']?\s*:\s*["']?/data\b`)
+	namesConfigMap = regexp.MustCompile(`kind["']?\s*:\s*["']?ConfigMap\b`)
+	onlySelects    = regexp.MustCompile(`(?m)^kind:\s*["']?(Cluster)?(PropagationPolicy|ResourcePlacement)\b`)
 )
+
+// mayHoldSecret is true of a Secret, of what holds or makes one, and of a patch
+// that may reach into one.
+func mayHoldSecret(document []byte) bool {
+	return namesSecret.Match(document) && !onlySelects.Match(document) || patchesData.Match(document) && !namesConfigMap.Match(document)
+}
 
 // SourceLine returns the text of p's line, or "" if there is none to show.
 //
@@ -70,7 +78,7 @@ func (p Pos) SourceLine() string {
 		}
 		end += len(line)
 	}
-	if document := text[start:end]; mayHoldSecret.Match(document) && !onlySelects.Match(document) {
+	if mayHoldSecret(text[start:end]) {
 		return ""
 	}
 	return string(bytes.TrimRight(found, "\r\n"))

@@ -85,27 +85,33 @@ func (d *Decoder) locate(at *model.Value, diag *model.Diagnostic) *model.Diagnos
 	if at == nil || at.Pos.File == nil {
 		at = d.root
 	}
-	path, _ := pathTo(d.root, at)
-	diag.Pos, diag.Field = at.Pos, strings.TrimPrefix(path, ".")
+	path, key, _ := pathTo(d.root, at)
+	if diag.Pos, diag.Field = at.Pos, strings.TrimPrefix(path, "."); key.File != nil && key.Line < at.Pos.Line && at.Type >= model.List {
+		diag.Pos = key // a block starts with its first entry, which is not what is meant
+	}
 	return diag.About(d.subject)
 }
 
-// pathTo searches for target, so that reading pays nothing to track paths.
-func pathTo(v, target *model.Value) (string, bool) {
+// pathTo searches for target, so that reading pays nothing to track paths. It also
+// returns the position of target's key, if it has one.
+func pathTo(v, target *model.Value) (path string, key model.Pos, found bool) {
 	if v == target {
-		return "", true
+		return "", key, true
 	}
 	for i, item := range v.Items {
-		if path, ok := pathTo(item, target); ok {
-			return fmt.Sprintf("[%d]%s", i, path), true
+		if path, key, found = pathTo(item, target); found {
+			return fmt.Sprintf("[%d]%s", i, path), key, true
 		}
 	}
 	for _, f := range v.Fields {
-		if path, ok := pathTo(f.Value, target); ok {
-			return "." + f.Key + path, true
+		if f.Value == target {
+			return "." + f.Key, v.KeyPos(f.Key), true
+		}
+		if path, key, found = pathTo(f.Value, target); found {
+			return "." + f.Key + path, key, true
 		}
 	}
-	return "", false
+	return "", key, false
 }
 
 // Into fills *target from v, a value of d's document. An absent v leaves it be.
