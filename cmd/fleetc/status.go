@@ -1,7 +1,74 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"fmt"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/renderers/reports"
+)
 
 func statusCommand() *cli.Command {
-	return &cli.Command{Name: "status", Hidden: true, Action: unknownCommand}
+	return &cli.Command{
+		Name: "status", ArgsUsage: "[DIR]", Usage: "show each placement on each cluster, as it would be after render",
+		Description: "Prints a table of placements, and below it what is held back, what the dumps show\n" +
+			"to be in the way, staged runs and the approvals to commit. JSON and YAML have\n" +
+			"KubeFleet's status shape, and HTML is one page with a grid. Writes nothing.\n\n" +
+			"Examples:\n" +
+			"  fleetc status fleet --observed observed\n" +
+			"  fleetc status --placement shop -o json | jq '.items[0].status.placementStatuses'\n" +
+			"  fleetc status -o html > status.html",
+		Flags: compileFlags(
+			formatFlag("text", "json", "yaml", "html"),
+			&cli.StringFlag{Name: "placement", Usage: "only the placement `NAME`, which may be written KIND/NAMESPACE/NAME"},
+		),
+		Action: printStatus,
+	}
+}
+
+func printStatus(c *cli.Context) error {
+	dir, err := folderArgument(c, 0)
+	if err != nil {
+		return err
+	}
+	s, err := newSession(c, dir)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	plan, err := s.preview()
+	if err != nil {
+		return err
+	}
+	opts := reports.StatusOptions{Now: s.options.Now, Colour: wantsColour(s.stdout)}
+	if c.IsSet("placement") {
+		if opts.Placement, err = findPlacement(plan, c.String("placement")); err != nil {
+			return err
+		}
+	}
+	write := map[string]func(io.Writer, *model.Plan, reports.StatusOptions) error{
+		"text": reports.StatusYAML, "json": reports.StatusJSON, "yaml": reports.StatusYAML, "html": reports.StatusYAML,
+	}[c.String("output")]
+	return write(s.stdout, plan, opts)
+}
+
+func findPlacement(plan *model.Plan, name string) (model.ID, error) {
+	var ids []model.ID
+	var others []string
+	for _, p := range plan.Placements {
+		if ids = append(ids, p.ID); p.Name != name {
+			others = append(others, p.Name)
+		}
+	}
+	id, err := model.Lookup(ids, name)
+	switch {
+	case err == nil:
+		return id, nil
+	case len(others) < len(ids):
+		return id, fmt.Errorf("--placement: %w", err)
+	default:
+		return id, fmt.Errorf("--placement: %w%s", err, didYouMean(name, others))
+	}
 }

@@ -1,0 +1,213 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// The statuses of a condition.
+const (
+	conditionTrue    = "True"
+	conditionFalse   = "False"
+	conditionUnknown = "Unknown"
+)
+
+// overrideRevision ends the name of an override's snapshot. There is only ever one.
+const overrideRevision = "-0"
+
+// An itemBuilder words one placement as KubeFleet would.
+type itemBuilder struct {
+	*model.Placement
+	now       string
+	envelopes map[model.ID]*statusEnvelope // by the object inside
+}
+
+func newStatusItem(plan *model.Plan, p *model.Placement, opts StatusOptions) statusItem {
+	b := itemBuilder{Placement: p, now: stampOf(opts.Now), envelopes: map[model.ID]*statusEnvelope{}}
+	status := placementStatus{SelectedResources: b.selected(), Runs: b.runs()}
+	for _, cell := range statusCells(plan, p) {
+		if cell.target {
+			status.PlacementStatuses = append(status.PlacementStatuses, b.cluster(cell))
+		}
+	}
+	status.Conditions = b.conditions(status.PlacementStatuses)
+	_, sentences := shortfalls(p)
+	for _, sentence := range sentences {
+		failed := b.condition("Scheduled", conditionFalse, "ScheduleFailed", sentence)
+		status.PlacementStatuses = append(status.PlacementStatuses, clusterStatus{Conditions: []statusCondition{failed}})
+	}
+	for _, h := range mergedHolds(p) {
+		status.Holds = append(status.Holds, statusHold{h.Reason, h.WaitsFor, stampOf(h.Until), h.Clusters.Names()})
+	}
+	return statusItem{cmp.Or(p.APIVersion, "fleetc.dev/v1"), p.Kind, namespacedName{p.Name, p.Namespace}, status}
+}
+
+func (b itemBuilder) condition(kind, status, reason, message string) statusCondition {
+	return statusCondition{kind, status, reason, message, b.now}
+}
+
+func (b itemBuilder) resource(id model.ID, version string) statusResource {
+	return statusResource{id.Group, version, id.Kind, namespacedName{id.Name, id.Namespace}, b.envelopes[id]}
+}
+
+// selected also notes what is inside the envelopes.
+func (b itemBuilder) selected() (resources []statusResource) {
+	for _, binding := range b.Bindings {
+		for _, o := range binding.Objects {
+			resources = append(resources, b.resource(o.ID, o.Version))
+			for _, inner := range enveloped(o) {
+				b.envelopes[inner.ID] = &statusEnvelope{namespacedName{o.Name, o.Namespace}, o.Kind}
+			}
+		}
+	}
+	return resources
+}
+
+func (b itemBuilder) runs() (runs []statusRun) {
+	for _, r := range b.Runs {
+		run := statusRun{Kind: r.Kind, namespacedName: namespacedName{r.Name, r.Namespace}, State: r.State, Message: r.Message, Approval: r.Approval}
+		for _, s := range r.Stages {
+			run.Stages = append(run.Stages, statusStage{s.Name, model.ClusterSet(s.Clusters).Names(), s.Started.Names(), s.Finished.Names()})
+		}
+		runs = append(runs, run)
+	}
+	return runs
+}
+
+func (b itemBuilder) cluster(cell *statusCell) clusterStatus {
+	status := clusterStatus{ClusterName: cell.cluster.Name, Conditions: b.clusterConditions(cell), State: cell.state(b.Placement), Replicas: cell.replicas()}
+	for _, id := range slices.SortedFunc(slices.Values(cell.overrides), model.ID.Compare) {
+		if id.Namespace == "" {
+			status.ClusterOverrides = append(status.ClusterOverrides, id.Name+overrideRevision)
+		} else {
+			status.Overrides = append(status.Overrides, namespacedName{id.Name + overrideRevision, id.Namespace})
+		}
+	}
+	for _, f := range cell.findings {
+		b.addFinding(&status, f)
+	}
+	return status
+}
+
+func (b itemBuilder) addFinding(status *clusterStatus, f model.Finding) {
+	resource := b.resource(f.Object, f.Version)
+	if blocksApply(f) {
+		status.Failed = append(status.Failed, failedResource{resource, b.condition("Applied", conditionFalse, string(f.Reason), f.Message)})
+	} else if f.Reason == model.NotAvailableYet {
+		status.Failed = append(status.Failed, failedResource{resource, b.condition("Available", conditionFalse, string(f.Reason), f.Message)})
+	}
+	var details []patchDetail
+	for _, d := range f.Differences {
+		details = append(details, patchDetail(d))
+	}
+	switch observed := cmp.Or(stampOf(f.Observed), b.now); {
+	case details == nil:
+	case f.Reason == model.FoundDrifts || f.Reason == model.AppliedWithDrift:
+		status.Drifted = append(status.Drifted, driftedResource{resource, observed, details})
+	default:
+		status.Diffed = append(status.Diffed, diffedResource{resource, observed, details})
+	}
+}
+
+// clusterConditions end, as the hub's do, with the first that is false.
+func (b itemBuilder) clusterConditions(cell *statusCell) (conditions []statusCondition) {
+	add := func(kind, status, reason, message string) {
+		conditions = append(conditions, b.condition(kind, status, reason, message))
+	}
+	if add("Scheduled", conditionTrue, "Scheduled", ""); len(cell.holds) > 0 {
+		add("RolloutStarted", conditionFalse, "RolloutNotStartedYet", "it "+describeWait(*cell.holds[0]))
+		return conditions
+	}
+	if add("RolloutStarted", conditionTrue, "RolloutStarted", ""); len(cell.overrides) > 0 {
+		add("Overridden", conditionTrue, "OverriddenSucceeded", "")
+	} else {
+		add("Overridden", conditionTrue, "NoOverrideSpecified", "")
+	}
+	add("WorkSynchronized", conditionTrue, "AllWorkSynced", "")
+	switch state := cell.state(b.Placement); {
+	case b.ReportOnly && state == cellUnknown:
+		add("DiffReported", conditionUnknown, "DiffReportingPending", cell.unknown)
+	case b.ReportOnly:
+		add("DiffReported", conditionTrue, "AllWorkHaveDiffReported", "")
+	case state == cellFailed:
+		add("Applied", conditionFalse, "NotAllWorkHaveBeenApplied", "see failedPlacements")
+	case state == cellUnknown:
+		add("Applied", conditionUnknown, "ApplyPending", cell.unknown)
+		add("Available", conditionUnknown, "ResourceAvailableUnknown", cell.unknown)
+	case state == cellUnavailable:
+		add("Applied", conditionTrue, "AllWorkHaveBeenApplied", "")
+		add("Available", conditionFalse, "NotAllWorkAreAvailable", "see failedPlacements")
+	default:
+		add("Applied", conditionTrue, "AllWorkHaveBeenApplied", "")
+		add("Available", conditionTrue, "AllWorkAreAvailable", "")
+	}
+	return conditions
+}
+
+// describeWait returns "waits for X", with the time if a timer runs.
+func describeWait(h model.Hold) string {
+	if h.Until.IsZero() {
+		return "waits for " + h.WaitsFor
+	}
+	return fmt.Sprintf("waits for %s, with a timer until %s", h.WaitsFor, stampOf(h.Until))
+}
+
+// placementReasons are the hub's reasons for the conditions that sum up the clusters'.
+var placementReasons = []struct{ kind, ifTrue, ifFalse, ifUnknown string }{
+	{"RolloutStarted", "RolloutStarted", "RolloutNotStartedYet", ""},
+	{"Overridden", "OverriddenSucceeded", "", ""},
+	{"WorkSynchronized", "WorkSynchronized", "", ""},
+	{"DiffReported", "DiffReportingCompleted", "", "DiffReportingPending"},
+	{"Applied", "ApplySucceeded", "ApplyFailed", "ApplyPending"},
+	{"Available", "ResourceAvailable", "ResourceNotAvailableYet", "ResourceAvailableUnknown"},
+}
+
+// conditions have the names of the KubeFleet kind with the same scope, whatever the
+// dialect, so that one filter reads them all.
+func (b itemBuilder) conditions(clusters []clusterStatus) []statusCondition {
+	prefix := "ResourcePlacement"
+	if b.Namespace == "" {
+		prefix = "ClusterResourcePlacement"
+	}
+	conditions := []statusCondition{b.scheduled(prefix, len(clusters))}
+	overridden := slices.ContainsFunc(clusters, func(c clusterStatus) bool { return len(c.Overrides)+len(c.ClusterOverrides) > 0 })
+	for _, reasons := range placementReasons {
+		tally := map[string]int{}
+		for _, c := range clusters {
+			if i := slices.IndexFunc(c.Conditions, func(condition statusCondition) bool { return condition.Type == reasons.kind }); i >= 0 {
+				tally[c.Conditions[i].Status]++
+			}
+		}
+		summary := func(status, reason string) statusCondition {
+			return b.condition(prefix+reasons.kind, status, reason, fmt.Sprintf("on %d of %s", tally[status], count(len(clusters), "cluster")))
+		}
+		switch {
+		case tally[conditionFalse] > 0:
+			return append(conditions, summary(conditionFalse, reasons.ifFalse))
+		case tally[conditionUnknown] > 0:
+			conditions = append(conditions, summary(conditionUnknown, reasons.ifUnknown))
+		case tally[conditionTrue] == 0:
+		case reasons.kind == "Overridden" && !overridden:
+			conditions = append(conditions, b.condition(prefix+reasons.kind, conditionTrue, "NoOverrideSpecified", ""))
+		default:
+			conditions = append(conditions, b.condition(prefix+reasons.kind, conditionTrue, reasons.ifTrue, ""))
+		}
+	}
+	return conditions
+}
+
+func (b itemBuilder) scheduled(prefix string, clusters int) statusCondition {
+	status := conditionFalse
+	reason, sentences := shortfalls(b.Placement)
+	switch reason {
+	case "":
+		return b.condition(prefix+"Scheduled", conditionTrue, "SchedulingPolicyFulfilled", b.Summary+": "+count(clusters, "cluster"))
+	case "SchedulePending":
+		status = conditionUnknown
+	}
+	return b.condition(prefix+"Scheduled", status, reason, strings.Join(sentences, "; "))
+}

@@ -1,0 +1,142 @@
+package reports
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// StatusJSON writes a List whose items have KubeFleet's status shape, whatever
+// their dialect. docs/status.md describes it.
+func StatusJSON(w io.Writer, plan *model.Plan, opts StatusOptions) error {
+	out := bufio.NewWriter(w)
+	if err := streamStatus(plan, opts, func(lines []byte) { _, _ = out.Write(lines) }); err != nil { // Flush returns the error
+		return err
+	}
+	return out.Flush()
+}
+
+// StatusYAML writes what [StatusJSON] does, as YAML.
+func StatusYAML(w io.Writer, plan *model.Plan, opts StatusOptions) error {
+	out := &yamlSpeller{Writer: bufio.NewWriter(w)}
+	if err := streamStatus(plan, opts, out.respell); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// streamStatus hands out the list as whole lines of indented JSON, an item at a
+// time: that of a large fleet has a hundred megabytes.
+func streamStatus(plan *model.Plan, opts StatusOptions, write func(lines []byte)) error {
+	frame, err := logSafeJSON(struct {
+		APIVersion string       `json:"apiVersion"`
+		Kind       string       `json:"kind"`
+		Warnings   []string     `json:"warnings,omitempty"`
+		Items      []statusItem `json:"items"`
+	}{"fleetc.dev/v1", "List", historyCaveats(plan), []statusItem{}}, "")
+	placements := opts.placements(plan)
+	if err != nil || len(placements) == 0 {
+		write(append(frame, '\n'))
+		return err
+	}
+	write(append(bytes.TrimSuffix(frame, []byte("]\n}")), '\n'))
+	for i, p := range placements {
+		item, err := logSafeJSON(newStatusItem(plan, p, opts), "    ")
+		if err != nil {
+			return err
+		}
+		if i < len(placements)-1 {
+			item = append(item, ',')
+		}
+		write(slices.Concat([]byte("    "), item, []byte("\n")))
+	}
+	write([]byte("  ]\n}\n"))
+	return nil
+}
+
+// logSafeJSON returns indented JSON in which all that a terminal or a CI runner
+// would act on is escaped.
+func logSafeJSON(value any, prefix string) ([]byte, error) {
+	var buf bytes.Buffer
+	encoder := json.NewEncoder(&buf)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent(prefix, "  ")
+	err := encoder.Encode(value)
+	text := bytes.ReplaceAll(bytes.TrimSpace(buf.Bytes()), []byte("##"), []byte(`#\u0023`))
+	if slices.ContainsFunc(text, func(c byte) bool { return c > '~' }) {
+		text = []byte(noncharacters.Replace(Inert(string(text)))) // whose escapes are JSON's too
+	}
+	return text, err
+}
+
+// YAML takes these only as escapes.
+var noncharacters = strings.NewReplacer("\ufeff", `\ufeff`, "\ufffe", `\ufffe`, "\uffff", `\uffff`)
+
+// A yamlSpeller turns indented JSON into YAML, line by line. Unlike a YAML encoder
+// it keeps the escapes that make strings safe in a log, and needs no tree. Keys
+// must be plain words, and no list may be an item of a list.
+type yamlSpeller struct {
+	*bufio.Writer
+	open []byte // the brackets that are not closed yet
+	dash bool   // the next line starts an item
+}
+
+func (y *yamlSpeller) respell(lines []byte) {
+	for line := range strings.Lines(string(lines)) {
+		line = strings.TrimSuffix(strings.TrimSpace(line), ",")
+		inList := bytes.HasSuffix(y.open, []byte("["))
+		switch {
+		case line == "}" || line == "]":
+			y.open = y.open[:len(y.open)-1]
+		case line == "{":
+			y.open, y.dash = append(y.open, '{'), inList
+		case inList:
+			y.line(0, "- ", plainIfSafe(line))
+		default:
+			y.field(line)
+		}
+	}
+}
+
+func (y *yamlSpeller) field(line string) {
+	key, value, _ := strings.Cut(line[1:], `": `)
+	outdent := 0
+	if y.dash {
+		key, outdent, y.dash = "- "+key, 1, false
+	}
+	if value == "{" || value == "[" {
+		y.line(outdent, key, ":")
+		y.open = append(y.open, value[0])
+	} else {
+		y.line(outdent, key+": ", plainIfSafe(value))
+	}
+}
+
+// line indents as kubectl does, where a list takes no level of its own.
+func (y *yamlSpeller) line(outdent int, start, end string) {
+	for range bytes.Count(y.open, []byte("{")) - 1 - outdent {
+		_, _ = y.WriteString("  ") // Flush returns the error
+	}
+	_, _ = y.WriteString(start + end + "\n")
+}
+
+// plainIfSafe takes the quotes off a JSON string that YAML reads the same without.
+func plainIfSafe(value string) string {
+	text, quoted := strings.CutPrefix(strings.TrimSuffix(value, `"`), `"`)
+	letter := func(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
+	special := func(r rune) bool { return !letter(r) && !strings.ContainsRune("0123456789 ./-_", r) }
+	if !quoted || text == "" || !letter(rune(text[0])) && text[0] != '/' || strings.HasSuffix(text, " ") || strings.ContainsFunc(text, special) {
+		return value
+	}
+	for _, word := range []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"} {
+		if strings.EqualFold(text, word) {
+			return value
+		}
+	}
+	return text
+}
