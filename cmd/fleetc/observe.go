@@ -1,7 +1,146 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/fleetc/fleetc/cmd/fleetc/internal/observe"
+	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/renderers/reports"
+)
 
 func observeCommand() *cli.Command {
-	return &cli.Command{Name: "observe", Hidden: true, Action: unknownCommand}
+	return &cli.Command{
+		Name: "observe", ArgsUsage: "[DIR]", Usage: "capture the live state of the clusters into files",
+		Description: "Asks kubectl, for each cluster, about the objects that the sources or the output\n" +
+			"name. A cluster's context has its name, unless fleetc.yaml or the inventory\n" +
+			"says otherwise. One that does not answer is reported, and counts as unknown.\n" +
+			"The exit status is 1 if none answers; with --strict, if any does not.\n\n" +
+			"Examples:\n" +
+			"  fleetc observe --observed observed\n" +
+			"  fleetc observe --observed observed --branch rendered --fetch --timeout 20s\n" +
+			"  fleetc observe --observed observed --cluster paris",
+		Flags: compileFlags(
+			&cli.StringSliceFlag{Name: "cluster", Usage: "ask only cluster `NAME`; the other dumps stay as they are"},
+			&cli.DurationFlag{Name: "timeout", Value: time.Minute, Usage: "give each cluster `DURATION` to answer", DefaultText: "1m"},
+			&cli.IntFlag{Name: "parallel", Value: 8, Usage: "ask `N` clusters at a time"},
+		),
+		Action: observeFleet,
+	}
+}
+
+func observeFleet(c *cli.Context) error {
+	dir, err := folderArgument(c, 0)
+	if err != nil {
+		return err
+	}
+	s, err := newSession(c, dir)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	opts := observe.Options{Dir: s.settings.Observed, Timeout: c.Duration("timeout"), Parallel: c.Int("parallel"), Progress: s.progress.count}
+	switch {
+	case opts.Dir == "":
+		return usagef("--observed is needed: the folder to write to")
+	case opts.Timeout <= 0 || opts.Parallel <= 0:
+		return usagef("--timeout and --parallel must be above zero")
+	case c.IsSet("now"):
+		opts.Now = s.options.Now
+	}
+
+	s.settings.Observed = "" // the old dumps are about to be replaced, whatever state they are in
+	sources, previous, err := s.read()
+	if err != nil {
+		return err
+	}
+	plan, err := s.report(s.compileUnobserved(sources, previous))
+	if err != nil {
+		return err
+	}
+	targets, err := observeTargets(plan, s.settings.Contexts, list(c, "cluster"))
+	if err != nil {
+		return err
+	}
+	if _, err := exec.LookPath("kubectl"); err != nil {
+		return errors.New("observe needs the kubectl command, and it is not on the PATH")
+	}
+	s.progress.stage("observing")
+	results := observe.Run(s.ctx, opts, targets)
+	if s.progress.stop(); s.ctx.Err() != nil {
+		return s.ctx.Err()
+	}
+	return s.reportObserved(plan, targets, results, opts.Dir, c.Bool("strict"))
+}
+
+// compileUnobserved compiles only to learn what each cluster gets. Of the
+// diagnostics it keeps the errors, and those about the branch that was read: the
+// rest are for a render to give, which has the dumps.
+func (s *session) compileUnobserved(sources *model.Sources, previous *model.Tree) (*model.Plan, error) {
+	s.options.Preview, s.options.Strict, s.options.Rollout = true, false, false
+	plan, err := s.compile(sources, previous)
+	if plan != nil {
+		plan.Diagnostics = slices.DeleteFunc(plan.Diagnostics, func(d *model.Diagnostic) bool {
+			return d.Severity != model.Error && d.Code != "no-history" && d.Code != "branch-diverged"
+		})
+	}
+	return plan, err
+}
+
+// observeTargets returns what to ask of the named clusters, or of all. One with
+// nothing to look for is a target too, so that its old dump goes.
+func observeTargets(plan *model.Plan, contexts map[string]string, names []string) ([]observe.Target, error) {
+	for _, name := range names {
+		if _, err := findCluster(plan, name); err != nil {
+			return nil, err
+		}
+	}
+	refs := map[*model.Cluster][]observe.Ref{}
+	for _, watch := range plan.Watches() {
+		for _, cluster := range watch.Clusters {
+			refs[cluster] = append(refs[cluster], observe.Ref{ID: watch.ID, Version: watch.Version})
+		}
+	}
+	var targets []observe.Target
+	for _, cluster := range plan.Clusters {
+		if !cluster.Retired && (names == nil || slices.Contains(names, cluster.Name)) {
+			targets = append(targets, observe.Target{Cluster: cluster.Name, Context: cmp.Or(contexts[cluster.Name], cluster.Context), Objects: refs[cluster]})
+		}
+	}
+	return targets, nil
+}
+
+// reportObserved lets a scheduled render go on while some clusters are down. When
+// all are, the fault is more likely this machine's.
+func (s *session) reportObserved(plan *model.Plan, targets []observe.Target, results []observe.Result, dir string, strict bool) error {
+	var diags model.Diagnostics
+	asked, answered, objects := 0, 0, 0
+	for i, r := range results {
+		if targets[i].Objects == nil && r.Err == nil {
+			continue
+		}
+		asked++
+		switch pos := plan.Clusters.Named(r.Cluster).Pos; {
+		case r.Err == nil:
+			answered, objects = answered+1, objects+r.Objects
+		case errors.Is(r.Err, observe.ErrUnwritable):
+			diags.Errorf(pos, "unobserved", "cluster %s: %v", r.Cluster, r.Err)
+		default:
+			diags.Warnf(pos, "unobserved", "cluster %s is unknown: %v", r.Cluster, r.Err)
+		}
+	}
+	_, err := fmt.Fprintf(s.stdout, "Wrote %s: %d of %d clusters answered; objects found: %d\n", reports.Inert(dir), answered, asked, objects)
+	if err := errors.Join(err, reports.Diagnostics(s.stderr, diags, wantsColour(s.stderr))); err != nil {
+		return err
+	}
+	if diags.Has(model.Error) || answered < asked && (strict || answered == 0) {
+		return exitStatus(exitError)
+	}
+	return nil
 }

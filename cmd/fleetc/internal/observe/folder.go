@@ -27,11 +27,12 @@ type folder string
 
 // forget makes the cluster unknown.
 func (f folder) forget(now time.Time) error {
-	if err := os.MkdirAll(string(f), 0o777); err != nil {
-		return err
+	err := os.MkdirAll(string(f), 0o777)
+	if err == nil {
+		err = f.replace(dump.MarkerFile, dump.Marker{Time: now}.Bytes())
 	}
-	if err := f.replace(dump.MarkerFile, dump.Marker{Time: now}.Bytes()); err != nil {
-		return fmt.Errorf("the old dump is still in place: %w", err)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrUnwritable, err)
 	}
 	if err := os.Remove(filepath.Join(string(f), objectsFile)); !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -52,8 +52,11 @@ func (r Ref) apiVersion() string { return strings.TrimPrefix(r.Group+"/"+r.Versi
 type Result struct {
 	Cluster string
 	Objects int   // how many were found
-	Err     error // if not nil, the cluster is now unknown
+	Err     error // if not nil, the cluster is now unknown, but for ErrUnwritable
 }
+
+// ErrUnwritable is the one failure after which an old dump may pass for current.
+var ErrUnwritable = errors.New("its folder cannot be written, and any old dump is still in place")
 
 // Run observes the targets, and returns their results in the same order.
 func Run(ctx context.Context, opts Options, targets []Target) []Result {

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Carries out the action's command. The inputs are in the environment.
+set -euo pipefail
+
+review() {
+  local status=0 report
+  report=$(mktemp "$RUNNER_TEMP/fleetc.XXXXXX")
+  fleetc check --output=github ${BRANCH:+"--branch=$BRANCH" --fetch} -- "$SOURCES" || status=$?
+  fleetc diff --output=markdown ${BRANCH:+"--branch=$BRANCH" --fetch} -- "$SOURCES" >"$report" 2>"$report.log" || status=$?
+  if [[ ! -s $report ]]; then
+    # Indented, the messages stay text.
+    { printf '### fleetc could not compare\n\n' && head -c 20000 "$report.log" | sed 's/^/    /'; } >"$report"
+  elif ((status)); then
+    printf '\n**The check failed.** The annotations and the log say why.\n' >>"$report"
+  fi
+  cat "$report" >>"$GITHUB_STEP_SUMMARY"
+  if [[ $COMMENT == true && -n $PULL_REQUEST ]] && ! comment "$report"; then
+    echo "::notice::The diff is in the job summary. It could not be added as a comment, which needs a token with pull-requests: write."
+  fi
+  return "$status"
+}
+
+# Each folder of sources has one comment, which is found again by its first line.
+comment() {
+  local marker user id issues=repos/$GITHUB_REPOSITORY/issues
+  marker="<!-- fleetc $(git hash-object --stdin <<<"$SOURCES") -->"
+  echo "$marker" >"$1.comment"
+  if (($(wc -c <"$1") <= 65000)); then
+    cat "$1"
+  else
+    echo "The diff is too long for a comment. It is in the [job summary]($GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID)."
+  fi >>"$1.comment"
+
+  # The token of a job or an app is no user.
+  user=$(gh api user --jq .login 2>/dev/null) || user=
+  id=$(MARKER=$marker LOGIN=$user gh api --paginate "$issues/$PULL_REQUEST/comments" \
+    --jq '.[] | select((.user.type == "Bot" or .user.login == env.LOGIN) and (.body | startswith(env.MARKER))) | .id') || return
+  if [[ -n $id ]]; then
+    gh api --silent --method PATCH "$issues/comments/${id%%$'\n'*}" --field "body=@$1.comment"
+  else
+    gh api --silent --method POST "$issues/$PULL_REQUEST/comments" --field "body=@$1.comment"
+  fi
+}
+
+case $COMMAND in
+  install) fleetc version ;;
+  review) review ;;
+  publish) fleetc render --push ${BRANCH:+"--branch=$BRANCH"} -- "$SOURCES" ;;
+  *)
+    echo "::error::The input command must be review, publish or install."
+    exit 2
+    ;;
+esac

@@ -1,0 +1,27 @@
+name: Publish the fleet
+
+on:
+  push:
+    branches: [main]
+
+permissions:
+  contents: write
+
+# Every workflow that pushes the output must be in this group.
+concurrency:
+  group: fleet-publish
+  cancel-in-progress: false
+
+jobs:
+  publish:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          # The branch's tip, not the event's commit: a repeated run may have taken a newer one's turn.
+          ref: main
+      - uses: fleetc/fleetc/.github/actions/fleetc@main
+        with:
+          command: publish
+          branch: rendered
