@@ -49,7 +49,7 @@ func printStatus(c *cli.Context) error {
 		}
 	}
 	write := map[string]func(io.Writer, *model.Plan, reports.StatusOptions) error{
-		"text": reports.StatusYAML, "json": reports.StatusJSON, "yaml": reports.StatusYAML, "html": reports.StatusYAML,
+		"text": reports.Status, "json": reports.StatusJSON, "yaml": reports.StatusYAML, "html": reports.StatusHTML,
 	}[c.String("output")]
 	return write(s.stdout, plan, opts)
 }

@@ -153,7 +153,7 @@ func describeWait(h model.Hold) string {
 	if h.Until.IsZero() {
 		return "waits for " + h.WaitsFor
 	}
-	return fmt.Sprintf("waits for %s, with a timer until %s", h.WaitsFor, stampOf(h.Until))
+	return fmt.Sprintf("waits for %s; the timer ends at %s", h.WaitsFor, stampOf(h.Until))
 }
 
 // placementReasons are the hub's reasons for the conditions that sum up the clusters'.

@@ -67,11 +67,16 @@ func logSafeJSON(value any, prefix string) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent(prefix, "  ")
 	err := encoder.Encode(value)
-	text := bytes.ReplaceAll(bytes.TrimSpace(buf.Bytes()), []byte("##"), []byte(`#\u0023`))
+	return logSafe(bytes.TrimSpace(buf.Bytes())), err
+}
+
+// logSafe escapes what the JSON encoder leaves as it is.
+func logSafe(text []byte) []byte {
+	text = bytes.ReplaceAll(text, []byte("##"), []byte(`#\u0023`))
 	if slices.ContainsFunc(text, func(c byte) bool { return c > '~' }) {
 		text = []byte(noncharacters.Replace(Inert(string(text)))) // whose escapes are JSON's too
 	}
-	return text, err
+	return text
 }
 
 // YAML takes these only as escapes.
