@@ -1,0 +1,95 @@
+package compiler_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fleetc/fleetc/compiler"
+)
+
+const (
+	evenly = "placement: {replicaScheduling: {replicaSchedulingType: Divided}}"
+	outage = ", taints: [{key: outage, effect: NoExecute}]"
+)
+
+func divided(t *testing.T, policy string) *fleet {
+	return newFleet(t, "a", "b").set("apps", shop, deployment("web", 4), configMap("settings")).set("policy", policy).render().has(webID, replicas, "a=2 b=2")
+}
+
+func failing(t *testing.T, application string) *fleet {
+	policy := propagateWeb("propagateDeps: true, " + evenly + ", failover: {application: {decisionConditions: {tolerationSeconds: 60}, " + application + "}}")
+	f := divided(t, policy).sync().tamper("a", webID, sick)
+	f.render().has(webID, replicas, "a=2 b=2").says("leaves it at 2026-01-02T15:01:00Z")
+	return f.wait(time.Minute).render()
+}
+
+func TestATaintEvicts(t *testing.T) {
+	policy := propagateWeb("propagateDeps: true, " + evenly)
+	t.Run("at once without dumps", func(t *testing.T) {
+		f := divided(t, policy).clusters("a"+outage, "b").render().has(webID, replicas, "b=4").on(settingsID, "b")
+		f.clusters("a", "b").render().has(webID, replicas, "b=4") // divided replicas do not return
+	})
+	t.Run("gracefully with them", func(t *testing.T) {
+		f := divided(t, policy).sync().clusters("a"+outage, "b").render().has(webID, replicas, "a=2 b=4").on(settingsID, "a b")
+		f.render().has(webID, replicas, "a=2 b=4").waitsFor("healthy on cluster b")
+		f.sync("b").render().has(webID, replicas, "b=4").on(settingsID, "b")
+	})
+	t.Run("but is guarded with nowhere to go", func(t *testing.T) {
+		divided(t, policy).clusters("a"+outage, "b"+outage).fails("removal")
+	})
+	t.Run("and never spares a StatefulSet the guard", func(t *testing.T) {
+		f := newFleet(t, "a", "b").set("apps", shop, deployment("web", 4)).set("policy", policy)
+		f.edit("apps", "Deployment", "StatefulSet").edit("policy", "Deployment", "StatefulSet").render().clusters("a"+outage, "b").fails("removal")
+	})
+}
+
+func TestTolerationSeconds(t *testing.T) {
+	policy := propagateWeb("placement: {clusterTolerations: [{key: outage, operator: Exists, tolerationSeconds: 300}]}")
+	f := newFleet(t, "a", "b").set("apps", shop, deployment("web", 1)).set("policy", policy).render()
+	f.clusters("a"+outage, "b").render().wait(299*time.Second).render().on(webID, "a b")
+	if f.wait(time.Second).render().on(webID, "b").render().on(webID, "b"); strings.Contains(f.lock(), "2026") {
+		t.Errorf("the lock holds a time although no timer runs:\n%s", f.lock())
+	}
+	f.clusters("a", "b").render().on(webID, "a b") // copies return
+	f.clusters(`a, taints: [{key: outage, effect: NoExecute, timeAdded: "2026-01-02T14:00:00Z"}]`, "b").render().on(webID, "b")
+}
+
+func TestApplicationFailover(t *testing.T) {
+	for _, mode := range []string{"Directly", "Immediately"} {
+		t.Run(mode, func(t *testing.T) {
+			failing(t, "purgeMode: "+mode).has(webID, replicas, "b=4").render().has(webID, replicas, "b=4")
+		})
+	}
+	for _, mode := range []string{"Gracefully", "Graciously"} {
+		t.Run(mode, func(t *testing.T) {
+			f := failing(t, "purgeMode: "+mode).has(webID, replicas, "a=2 b=4").render().has(webID, replicas, "a=2 b=4")
+			f.sync("b").render().has(webID, replicas, "b=4").on(settingsID, "b")
+		})
+	}
+	t.Run("the grace period ends the wait", func(t *testing.T) {
+		f := failing(t, "gracePeriodSeconds: 120").wait(119*time.Second).render().has(webID, replicas, "a=2 b=4")
+		f.wait(time.Second).render().has(webID, replicas, "b=4")
+	})
+	t.Run("recovery calls it off", func(t *testing.T) {
+		failing(t, "").sync("a").render().has(webID, replicas, "a=2 b=2").render().has(webID, replicas, "a=2 b=2")
+	})
+	t.Run("Never", func(t *testing.T) {
+		f := failing(t, "purgeMode: Never").sync("b").wait(time.Hour).render().has(webID, replicas, "a=2 b=4").waitsFor("--reschedule")
+		f.sync().render(func(o *compiler.Options) { o.Reschedule = []string{"shop/web"} }).has(webID, replicas, "a=2 b=2")
+	})
+}
+
+func TestHealthThatReturnsOrIsUnknownEvictsNothing(t *testing.T) {
+	f := divided(t, propagateWeb("propagateDeps: true, "+evenly+", failover: {application: {decisionConditions: {}}}")).sync().tamper("a", webID, sick).render()
+	delete(f.options.Dumps, "a")
+	f.wait(time.Hour).render().has(webID, replicas, "a=2 b=2")
+	f.sync().render().tamper("a", webID, sick).render().has(webID, replicas, "a=2 b=2")
+}
+
+func TestAKeptObjectLosesItsMarkFirst(t *testing.T) {
+	f := divided(t, ackOne(propagateWeb(evenly+", failover: {application: {decisionConditions: {tolerationSeconds: 0}, purgeMode: Immediately}}")))
+	f.sync().tamper("a", webID, sick).render().has(webID, pruneMark, "a=null b=disabled").has(webID, replicas, "a=2 b=4")
+	f.render().on(webID, "a b").waitsFor("lost its keep marks")
+	f.sync().render().on(webID, "b").warns("unplaced")
+}

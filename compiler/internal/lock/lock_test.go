@@ -1,0 +1,107 @@
+package lock
+
+import (
+	"bytes"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// sealed adds the checksum to a text.
+func sealed(text []byte) []byte { return append(slices.Clip(text), checksumLine(text)...) }
+
+func read(data []byte, inventory ...string) (*Lock, model.ClusterSet, error) {
+	text, err := Parse(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	var clusters []*model.Cluster
+	for _, name := range inventory {
+		clusters = append(clusters, &model.Cluster{Name: name})
+	}
+	return text.Resolve(clusters)
+}
+
+// The file uses every field of format 1. It must open in every later release, and
+// so must never be changed.
+func formatOne(t testing.TB) []byte {
+	data, err := os.ReadFile("testdata/format-1.lock")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestFormatOneOpensWhole(t *testing.T) {
+	l, all, err := read(formatOne(t), "new", "a", "b")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(string(formatOne(t)), string(l.Bytes())); diff != "" {
+		t.Errorf("written again (-read +written):\n%s", diff)
+	}
+	retired := all.Filter(func(c *model.Cluster) bool { return c.Retired })
+	if diff := cmp.Diff([][]string{{"1", "a", "b", "c", "new", "no"}, {"1", "c", "no"}}, [][]string{all.Names(), retired.Names()}); diff != "" {
+		t.Errorf("all and retired clusters (-want +got):\n%s", diff)
+	}
+	web := l.Bindings[model.ID{Group: "apps", Kind: "Deployment", Namespace: "shop", Name: "web"}]
+	if got := web.Replicas(); got != 7 {
+		t.Errorf("Replicas() = %d, want 7", got)
+	}
+}
+
+func TestAJoiningClusterChangesTwoLines(t *testing.T) {
+	l, all, _ := read(formatOne(t), "d")
+	joiner := all.Named("d")
+	l.Folders[joiner] = model.Hash{1}
+	for _, b := range l.Bindings {
+		for id, clusters := range b.Delivered {
+			if len(clusters) > inlineSet {
+				b.Delivered[id] = all
+			}
+		}
+	}
+	old := strings.Split(string(formatOne(t)), "\n")
+	added := slices.DeleteFunc(strings.Split(string(l.Bytes()), "\n"), func(line string) bool {
+		return slices.Contains(old, line) || strings.HasPrefix(line, checksumKey)
+	})
+	if diff := cmp.Diff([]string{`  d: "0100000000000000000000000000000000000000"`, "  - d"}, added); diff != "" {
+		t.Errorf("new lines (-want +got):\n%s", diff)
+	}
+}
+
+func TestWhatTheChecksumCannotCatchIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"surprise: 1":         `unknown field "surprise"`,
+		"retired: x":          "without listing it",
+		"retired: $00000000":  "without defining it",
+		"clusters: {../x: 0}": "not a cluster's name",
+		"clusters: {a: beef}": "not a hash",
+		"bindings: {web: {}}": "not an object's identity",
+		"bindings: []":        "a list in place of a map",
+	} {
+		if _, _, err := read(sealed([]byte("format: 1\n" + text + "\n"))); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: the error is %v, want %q", text, err, want)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	data := formatOne(f)
+	f.Add(data[:bytes.LastIndex(data, []byte(checksumKey))])
+	f.Fuzz(func(t *testing.T, text []byte) {
+		l, _, err := read(sealed(text), "a")
+		if err != nil {
+			return
+		}
+		written := l.Bytes()
+		if again, _, err := read(written, "a"); err == nil && !bytes.Equal(again.Bytes(), written) {
+			t.Errorf("it is written as\n%s\nand then as\n%s", written, again.Bytes())
+		}
+	})
+}
