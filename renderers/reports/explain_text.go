@@ -1,0 +1,215 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// Explain writes why an object is or is not on each cluster, why with that many
+// replicas, and which rule set which field. Of a placement it says the same for
+// all its objects, and of an override what it changes.
+func Explain(w io.Writer, plan *model.Plan, opts ExplainOptions) error {
+	t := &explainText{textSheet: textSheet{palette: palette(opts.Colour)}, explanation: newExplanation(plan, opts)}
+	t.caveats(t.Warnings)
+	t.heading(t.Subject.String(), t.Subject.Source)
+	t.answer(len(plan.Clusters))
+	for _, d := range t.Decisions {
+		t.decision(d)
+	}
+	t.losses()
+	t.edits()
+	t.absences("Withheld", t.Withheld)
+	t.absences("Removed by this render", t.Removals)
+	if t.cut {
+		t.line("", "")
+		t.line(faint, "For what is cut short, add --cluster NAME or -o json.")
+	}
+	_, err := io.WriteString(w, t.textSheet.String())
+	return err
+}
+
+type explainText struct {
+	textSheet
+	*explanation
+	cut bool // something was left out
+}
+
+// shownGroups is how many different reasons or values are shown side by side.
+const shownGroups = 6
+
+func (t *explainText) names(clusters []string) string {
+	const shown = 3
+	t.cut = t.cut || len(clusters) > shown+1
+	return some(clusters, shown)
+}
+
+// answer is the whole explanation in a line.
+func (t *explainText) answer(fleet int) {
+	if t.Envelope != nil {
+		t.line("", "  It is inside %s.", withSource(t.Envelope.String(), t.Envelope.Source))
+	}
+	does, doesNot := "goes to", "does not go to"
+	switch t.Role {
+	case rolePlacement:
+		does, doesNot = "delivers to", "delivers nothing to"
+	case roleOverride:
+		does, doesNot = "applies on", "does not apply on"
+	}
+	switch {
+	case t.Nowhere != "":
+		t.line(yellow, "  It %s no cluster: %s.", does, t.Nowhere)
+	case t.Cluster != "" && len(t.Clusters) == 0:
+		t.line(yellow, "  It %s %s.", doesNot, t.Cluster)
+	case t.Cluster != "":
+		t.line("", "  It %s %s.", does, t.Cluster)
+	case len(t.Clusters) == 0:
+		t.line(yellow, "  It %s no cluster in this render.", does)
+	default:
+		t.line("", "  It %s %d of %s: %s.", does, len(t.Clusters), count(fleet, "cluster"), t.names(t.Clusters))
+	}
+}
+
+func (t *explainText) decision(d *explainedDecision) {
+	if t.Role == roleObject {
+		t.heading("Placed by "+d.Placement.String(), d.Placement.Source)
+	} else {
+		t.heading("Places "+t.objects(d.Objects), "")
+	}
+	for _, step := range d.Steps {
+		t.line("", "  %s", step)
+	}
+	if d.Cause != "" {
+		t.line("", "  It is scheduled in this render: %s.", d.Cause)
+	}
+	if d.Unfulfilled != "" {
+		t.line(red, "  Unfulfilled: %s.", d.Unfulfilled)
+	}
+	t.replicas(d.Replicas)
+	t.line("", "")
+	t.verdicts(d.Verdicts)
+}
+
+func (t *explainText) objects(refs []explainedRef) string {
+	names := []string{"no object"}
+	for i, r := range refs {
+		names = append(names[:i], r.String())
+	}
+	return t.names(names)
+}
+
+// replicas writes the sum, as in "3 x 4 clusters + 2 on paris = 14".
+func (t *explainText) replicas(shares []explainedShare) {
+	var terms []string
+	var total int64
+	for _, s := range shares {
+		if total += s.Replicas * int64(len(s.Clusters)); len(s.Clusters) == 1 {
+			terms = append(terms, fmt.Sprintf("%d on %s", s.Replicas, s.Clusters[0]))
+		} else {
+			terms = append(terms, fmt.Sprintf("%d on each of %d clusters", s.Replicas, len(s.Clusters)))
+		}
+	}
+	if len(terms) > shownGroups+1 {
+		terms, t.cut = append(terms[:shownGroups], "..."), true
+	}
+	if len(shares) == 1 && len(shares[0].Clusters) == 1 {
+		t.line("", "  Replicas: %s.", terms[0])
+	} else if terms != nil {
+		t.line("", "  Replicas: %s = %d.", strings.Join(terms, " + "), total)
+	}
+}
+
+var outcomeStyles = map[model.Outcome]string{
+	model.Remembered: yellow, outcomeHeld: yellow, outcomeDrifted: red, outcomeNotTakenOver: red, model.PassedOver: faint, model.Filtered: faint,
+}
+
+func (t *explainText) verdicts(verdicts []explainedVerdict) {
+	rows := []sheetRow{{bold, []string{"CLUSTER", "VERDICT", "WHY"}}}
+	for _, outcome := range outcomeOrder {
+		groups := slices.DeleteFunc(slices.Clone(verdicts), func(v explainedVerdict) bool { return v.Outcome != outcome })
+		style, word := outcomeStyles[outcome], strings.ReplaceAll(string(outcome), "-", " ")
+		var rest int
+		for i, g := range groups {
+			if i >= shownGroups && len(groups) > shownGroups+1 {
+				rest += len(g.Clusters)
+				continue
+			}
+			if rows = append(rows, sheetRow{style, []string{t.names(g.Clusters), word, withSource(g.Reason, g.Source)}}); g.Scheduling != "" {
+				rows = append(rows, sheetRow{faint, []string{"", "", "the scheduler's verdict is " + g.Scheduling}})
+			}
+		}
+		if rest > 0 {
+			rows, t.cut = append(rows, sheetRow{style, []string{fmt.Sprintf("%d more", rest), word, count(len(groups)-shownGroups, "other reason")}}), true
+		}
+	}
+	t.table("  ", rows)
+}
+
+func (t *explainText) losses() {
+	if len(t.Lost) > 0 {
+		t.heading("Policies that lost", "")
+	}
+	for _, l := range t.Lost {
+		switch loser := withSource(l.Policy.String(), l.Policy.Source); {
+		case t.Role == roleObject:
+			t.line("", "  %s: %s", loser, l.Reason)
+		case l.Policy == t.Subject:
+			t.line("", "  This one loses %s to %s: %s", l.Object, withSource(l.Winner.String(), l.Winner.Source), l.Reason)
+		default:
+			t.line("", "  %s loses %s: %s", loser, l.Object, l.Reason)
+		}
+	}
+}
+
+func (t *explainText) edits() {
+	var object explainedRef
+	for _, edit := range t.Edits {
+		if edit.Object != object && edit.Object.String() == t.Subject.String() {
+			t.heading("Changed fields", "")
+		} else if edit.Object != object {
+			t.heading("Changed fields of "+edit.Object.String(), "")
+		}
+		object = edit.Object
+		t.line(cyan, "  %s, by %s", edit.Path, withSource(edit.Policy.String(), edit.Policy.Source))
+		t.values(edit.Values)
+	}
+	if len(t.Edits) == 0 && len(t.Clusters) > 0 {
+		t.line("", "")
+		t.line("", "No rule changes a field in this render.")
+	}
+}
+
+func (t *explainText) values(values []*explainedValue) {
+	var rows []sheetRow
+	var rest int
+	for i, v := range values {
+		switch {
+		case t.Cluster != "":
+			rows = append(rows, sheetRow{"", []string{v.spell(func(text string) string { return text })}})
+		case i < shownGroups || len(values) == shownGroups+1:
+			rows = append(rows, sheetRow{"", []string{v.spell(abridged), "on " + t.names(v.Clusters)}})
+		default:
+			rest += len(v.Clusters)
+		}
+	}
+	if t.table("    ", rows); rest > 0 {
+		t.line(faint, "    and %s on %s", count(len(values)-shownGroups, "other value"), count(rest, "cluster"))
+		t.cut = true
+	}
+}
+
+func (t *explainText) absences(title string, absences []explainedAbsence) {
+	if len(absences) > 0 {
+		t.heading(title, "")
+	}
+	for _, a := range absences {
+		why := a.Reason
+		if why == "" {
+			why = "by " + withSource(a.Policy.String(), a.Policy.Source)
+		}
+		t.line("", "  %s from %s: %s", a.Object, t.names(a.Clusters), why)
+	}
+}

@@ -1,0 +1,169 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// An explainedDecision is one scheduling decision, or several that came out alike.
+type explainedDecision struct {
+	Placement   explainedRef       `json:"placement"`
+	Policy      string             `json:"policy"`
+	Objects     []explainedRef     `json:"objects,omitempty"`
+	Steps       []string           `json:"steps,omitempty"`
+	Cause       string             `json:"cause,omitempty"`
+	Unfulfilled string             `json:"unfulfilled,omitempty"`
+	Replicas    []explainedShare   `json:"replicas,omitempty"`
+	Verdicts    []explainedVerdict `json:"verdicts"`
+}
+
+type explainedShare struct {
+	Replicas int64    `json:"replicas"`
+	Clusters []string `json:"clusters"`
+}
+
+// An explainedVerdict is the same verdict on some clusters.
+type explainedVerdict struct {
+	clusterVerdict
+	Clusters []string `json:"clusters"`
+}
+
+type clusterVerdict struct {
+	Outcome model.Outcome `json:"outcome"`
+	Reason  string        `json:"reason"`
+	Source  string        `json:"source,omitempty"`
+	// Scheduling is the scheduler's own verdict, where something after it decides.
+	Scheduling string `json:"scheduling,omitempty"`
+}
+
+// What can become of an object after scheduling.
+const (
+	outcomeHeld         model.Outcome = "held"
+	outcomeReportOnly   model.Outcome = "report-only"
+	outcomeWithheld     model.Outcome = "withheld"
+	outcomeNotTakenOver model.Outcome = "not-taken-over"
+	outcomeDrifted      model.Outcome = "drifted"
+)
+
+var outcomeOrder = []model.Outcome{
+	model.Chosen, model.Remembered, outcomeDrifted, outcomeHeld, outcomeReportOnly, outcomeNotTakenOver, outcomeWithheld, model.PassedOver, model.Filtered,
+}
+
+// A bindingView is a binding as far as it concerns the subject.
+type bindingView struct {
+	*model.Binding
+	concerns  func(model.ID) bool
+	delivered model.ClusterSet
+	blocked   map[*model.Cluster][]model.Finding
+}
+
+func newBindingView(b *model.Binding, deliveries []*model.Delivery, concerns func(model.ID) bool) bindingView {
+	view := bindingView{Binding: b, concerns: concerns, blocked: map[*model.Cluster][]model.Finding{}}
+	for _, d := range deliveries {
+		view.delivered = view.delivered.Union(d.Clusters)
+	}
+	for _, f := range b.Findings {
+		if concerns(f.Object) && blocksApply(f) {
+			view.blocked[f.Cluster] = append(view.blocked[f.Cluster], f)
+		}
+	}
+	return view
+}
+
+// addDecision names the objects, which is for when they are not the subject.
+func (e *explainer) addDecision(view bindingView, objects []*model.Object) {
+	p := view.Placement
+	d := &explainedDecision{Placement: refTo(p.ID, p.Pos), Policy: p.Summary, Steps: view.Steps, Cause: view.Cause, Unfulfilled: view.Shortfall}
+	for _, share := range view.Shares {
+		if clusters := share.Clusters.Intersect(e.scope); len(clusters) > 0 {
+			d.Replicas = append(d.Replicas, explainedShare{share.Replicas, clusters.Names()})
+		}
+	}
+	slices.SortStableFunc(d.Replicas, func(a, b explainedShare) int { return cmp.Compare(b.Replicas, a.Replicas) })
+	d.Verdicts = view.verdicts(e.scope, e.id)
+	if i := slices.IndexFunc(e.Decisions, d.sameAs); i >= 0 {
+		d = e.Decisions[i]
+	} else {
+		e.Decisions = append(e.Decisions, d)
+	}
+	for _, o := range objects {
+		d.Objects = append(d.Objects, refTo(o.ID, o.Pos()))
+	}
+}
+
+func (d *explainedDecision) sameAs(other *explainedDecision) bool {
+	alike := *other
+	alike.Objects = d.Objects
+	return reflect.DeepEqual(*d, alike)
+}
+
+// verdicts are in the order of their outcomes, and then the largest group first.
+func (b bindingView) verdicts(clusters model.ClusterSet, subject model.ID) (groups []explainedVerdict) {
+	index := map[clusterVerdict]int{}
+	for _, c := range clusters {
+		v := b.verdict(c, subject)
+		if _, known := index[v]; !known {
+			index[v], groups = len(groups), append(groups, explainedVerdict{clusterVerdict: v})
+		}
+		groups[index[v]].Clusters = append(groups[index[v]].Clusters, c.Name)
+	}
+	slices.SortStableFunc(groups, func(a, b explainedVerdict) int {
+		return cmp.Or(slices.Index(outcomeOrder, a.Outcome)-slices.Index(outcomeOrder, b.Outcome), len(b.Clusters)-len(a.Clusters))
+	})
+	return groups
+}
+
+// verdict is the scheduler's, unless something after it has the last word.
+func (b bindingView) verdict(c *model.Cluster, subject model.ID) clusterVerdict {
+	scheduled := b.Verdict(c)
+	instead := func(outcome model.Outcome, reason string, pos model.Pos) clusterVerdict {
+		return clusterVerdict{outcome, reason, fileLine(pos), fmt.Sprintf("%s: %s", scheduled.Outcome, withSource(scheduled.Reason, fileLine(scheduled.Pos)))}
+	}
+	if findings := b.blocked[c]; len(findings) > 0 {
+		if findings[0].Reason == model.FoundDrifts {
+			return instead(outcomeDrifted, describeBlocked(findings, subject), model.Pos{})
+		}
+		return instead(outcomeNotTakenOver, describeBlocked(findings, subject), model.Pos{})
+	}
+	for _, h := range b.Holds {
+		switch {
+		case !h.Clusters.Has(c):
+		case h.Reason == model.HeldReportOnly:
+			return instead(outcomeReportOnly, "under ReportDiff it is compared, and nothing new is delivered", model.Pos{})
+		case b.delivered.Has(c):
+			return instead(outcomeHeld, "it stays as it was, and "+describeWait(h), model.Pos{})
+		default:
+			return instead(outcomeHeld, "it is not there yet, and "+describeWait(h), model.Pos{})
+		}
+	}
+	for _, w := range b.Withheld {
+		if b.concerns(w.Object) && w.Clusters.Has(c) && !b.delivered.Has(c) {
+			return instead(outcomeWithheld, w.Policy.String()+" deletes it there", w.Pos)
+		}
+	}
+	return clusterVerdict{Outcome: scheduled.Outcome, Reason: scheduled.Reason, Source: fileLine(scheduled.Pos)}
+}
+
+func describeBlocked(findings []model.Finding, subject model.ID) string {
+	first := findings[0]
+	var paths []string
+	for _, d := range first.Differences {
+		paths = append(paths, d.Path)
+	}
+	parts := []string{first.Message}
+	if first.Object != subject {
+		parts[0] = fmt.Sprintf("%s: %s", first.Object, first.Message)
+	}
+	if paths != nil {
+		parts = append(parts, "see "+some(slices.Compact(paths), 3))
+	}
+	if len(findings) > 1 {
+		parts = append(parts, "fleetc status has "+count(len(findings)-1, "more object"))
+	}
+	return strings.Join(parts, "; ")
+}
