@@ -56,7 +56,7 @@ func (c *compilation) read() bool {
 	var parsing sync.WaitGroup
 	parsing.Go(func() { text, lockErr = c.parseLock() })
 	objects := catalog.Build(c.sources, &c.diags)
-	clusters := inventory.Read(objects.Clusters, &c.diags)
+	clusters := c.without(inventory.Read(objects.Clusters, &c.diags))
 	parsing.Wait()
 
 	if len(clusters) == 0 && !c.diags.Has(model.Error) {
@@ -79,6 +79,21 @@ func (c *compilation) read() bool {
 	}
 	c.readOptions()
 	return c.err == nil
+}
+
+// without returns the inventory less the clusters that the options take out.
+func (c *compilation) without(clusters model.ClusterSet) model.ClusterSet {
+	names := clusters.Names()
+	for _, name := range c.opts.Without {
+		if !slices.Contains(names, name) {
+			c.diags.Errorf(model.Pos{}, "invalid-option", "--without-cluster: the inventory has no cluster %q", name).Hint = suggest(name, names)
+		}
+	}
+	left := clusters.Filter(func(cluster *model.Cluster) bool { return !slices.Contains(c.opts.Without, cluster.Name) })
+	if len(left) == 0 && len(clusters) > 0 {
+		c.diags.Errorf(model.Pos{}, "invalid-option", "--without-cluster leaves no cluster")
+	}
+	return left
 }
 
 var errNoLock = errors.New("it is missing")

@@ -43,6 +43,9 @@ type Options struct {
 	Forget        []string // clusters whose folders go
 	Only          []string // placements to update, while the rest keep their bytes
 
+	// Without lists clusters to take out of the inventory, to see what losing them would do.
+	Without []string
+
 	Reschedule    []string // placements that forget their earlier decisions
 	RescheduleAll bool
 

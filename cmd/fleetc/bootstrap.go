@@ -35,7 +35,7 @@ func bootstrapCommand() *cli.Command {
 				&cli.StringFlag{Name: "sops-secret", Usage: "decrypt with the keys in the Secret `NAME`; '' for Flux's own cloud identity",
 					Value: "sops-keys", DefaultText: "sops-keys, if the cluster gets a SOPS document"},
 			),
-			Action: bootstrapFlux,
+			Action: withSession(bootstrapFlux),
 		}, {
 			Name: "argocd", ArgsUsage: "[DIR]", Usage: "print one ApplicationSet for all clusters",
 			Description: "Apply it where Argo CD runs. Each cluster must be registered there under its\n" +
@@ -44,7 +44,7 @@ func bootstrapCommand() *cli.Command {
 				"  fleetc bootstrap argocd | kubectl apply -f -\n" +
 				"  fleetc bootstrap argocd --url https://example.com/org/fleet --branch rendered",
 			Flags:  bootstrapFlags("argocd", &cli.StringFlag{Name: "project", Usage: "the Argo CD project `NAME`", DefaultText: "default"}),
-			Action: bootstrapArgoCD,
+			Action: withSession(bootstrapArgoCD),
 		}},
 	}
 }
@@ -66,11 +66,11 @@ func bootstrapFlags(namespace string, own ...cli.Flag) []cli.Flag {
 	)
 }
 
-func bootstrapFlux(c *cli.Context) error {
+func bootstrapFlux(c *cli.Context, s *session) error {
 	if c.String("cluster") == "" {
 		return usagef("--cluster is needed: each cluster syncs its own folder")
 	}
-	return runBootstrap(c, func(b *bootstrap, w io.Writer) error {
+	return runBootstrap(c, s, func(b *bootstrap, w io.Writer) error {
 		opts := flux.Options{
 			Name: c.String("name"), Namespace: c.String("namespace"), URL: b.url, Branch: b.branch, Folder: b.folder,
 			Cluster: c.String("cluster"), Secret: c.String("secret"), Decrypt: c.IsSet("sops-secret"), DecryptSecret: c.String("sops-secret"),
@@ -92,8 +92,8 @@ func bootstrapFlux(c *cli.Context) error {
 	})
 }
 
-func bootstrapArgoCD(c *cli.Context) error {
-	return runBootstrap(c, func(b *bootstrap, w io.Writer) error {
+func bootstrapArgoCD(c *cli.Context, s *session) error {
+	return runBootstrap(c, s, func(b *bootstrap, w io.Writer) error {
 		if b.plan != nil {
 			if o := firstEncrypted(b.plan, b.plan.Clusters); o != nil {
 				b.diags.Warnf(o.Pos(), "sops-argocd", "%s is encrypted with SOPS, which Argo CD cannot decrypt: the sync of its clusters would fail", o.ID).
@@ -129,16 +129,7 @@ type bootstrap struct {
 	diags               model.Diagnostics
 }
 
-func runBootstrap(c *cli.Context, write func(*bootstrap, io.Writer) error) error {
-	dir, err := folderArgument(c, 0)
-	if err != nil {
-		return err
-	}
-	s, err := newSession(c, dir)
-	if err != nil {
-		return err
-	}
-	defer s.close()
+func runBootstrap(c *cli.Context, s *session, write func(*bootstrap, io.Writer) error) error {
 	b := &bootstrap{session: s, url: c.String("url")}
 	if err := b.locate(c); err != nil {
 		return err
@@ -151,6 +142,6 @@ func runBootstrap(c *cli.Context, write func(*bootstrap, io.Writer) error) error
 		return err
 	}
 	s.progress.stop()
-	_, err = objects.WriteTo(s.stdout)
+	_, err := objects.WriteTo(s.stdout)
 	return errors.Join(err, reports.Diagnostics(s.stderr, b.diags, wantsColour(s.stderr)))
 }

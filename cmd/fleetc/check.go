@@ -23,20 +23,11 @@ func checkCommand() *cli.Command {
 			"  fleetc check --branch rendered --fetch --strict -o github\n" +
 			"  fleetc check -o gitlab > gl-code-quality-report.json",
 		Flags:  compileFlags(formatFlag("text", "github", "gitlab", "json")),
-		Action: check,
+		Action: withSession(check),
 	}
 }
 
-func check(c *cli.Context) error {
-	dir, err := folderArgument(c, 0)
-	if err != nil {
-		return err
-	}
-	s, err := newSession(c, dir)
-	if err != nil {
-		return err
-	}
-	defer s.close()
+func check(c *cli.Context, s *session) error {
 	s.options.Check, s.reading.CheckHelm = true, true
 	sources, previous, err := s.read()
 	if err != nil {

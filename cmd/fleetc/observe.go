@@ -31,20 +31,11 @@ func observeCommand() *cli.Command {
 			&cli.DurationFlag{Name: "timeout", Value: time.Minute, Usage: "give each cluster `DURATION` to answer", DefaultText: "1m"},
 			&cli.IntFlag{Name: "parallel", Value: 8, Usage: "ask `N` clusters at a time"},
 		),
-		Action: observeFleet,
+		Action: withSession(observeFleet),
 	}
 }
 
-func observeFleet(c *cli.Context) error {
-	dir, err := folderArgument(c, 0)
-	if err != nil {
-		return err
-	}
-	s, err := newSession(c, dir)
-	if err != nil {
-		return err
-	}
-	defer s.close()
+func observeFleet(c *cli.Context, s *session) error {
 	opts := observe.Options{Dir: s.settings.Observed, Timeout: c.Duration("timeout"), Parallel: c.Int("parallel"), Progress: s.progress.count}
 	switch {
 	case opts.Dir == "":

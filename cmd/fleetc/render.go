@@ -28,20 +28,11 @@ func renderCommand() *cli.Command {
 			switchFlag("", "push", "fetch the branch, compile against its tip, and push one commit"),
 			&cli.StringFlag{Name: "source-branch", Usage: "with --push, step aside unless HEAD is the tip of the remote's branch `NAME`", DefaultText: "HEAD's upstream"},
 		),
-		Action: render,
+		Action: withSession(render),
 	}
 }
 
-func render(c *cli.Context) error {
-	dir, err := folderArgument(c, 0)
-	if err != nil {
-		return err
-	}
-	s, err := newSession(c, dir)
-	if err != nil {
-		return err
-	}
-	defer s.close()
+func render(c *cli.Context, s *session) error {
 	switch push := c.Bool("push"); {
 	case push && (s.settings.Branch == "" || c.IsSet("cluster")):
 		return usagef("--push needs --branch, and excludes --cluster")

@@ -47,6 +47,22 @@ func newSession(c *cli.Context, dir string) (s *session, err error) {
 	return s, nil
 }
 
+// withSession makes the action of a command whose only argument is DIR.
+func withSession(action func(*cli.Context, *session) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		dir, err := folderArgument(c, 0)
+		if err != nil {
+			return err
+		}
+		s, err := newSession(c, dir)
+		if err != nil {
+			return err
+		}
+		defer s.close()
+		return action(c, s)
+	}
+}
+
 func (s *session) close() { s.progress.stop() }
 
 // load starts reading the sources and the dumps, and returns a function that waits

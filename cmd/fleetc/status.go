@@ -24,20 +24,11 @@ func statusCommand() *cli.Command {
 			formatFlag("text", "json", "yaml", "html"),
 			&cli.StringFlag{Name: "placement", Usage: "only the placement `NAME`, which may be written KIND/NAMESPACE/NAME"},
 		),
-		Action: printStatus,
+		Action: withSession(printStatus),
 	}
 }
 
-func printStatus(c *cli.Context) error {
-	dir, err := folderArgument(c, 0)
-	if err != nil {
-		return err
-	}
-	s, err := newSession(c, dir)
-	if err != nil {
-		return err
-	}
-	defer s.close()
+func printStatus(c *cli.Context, s *session) error {
 	plan, err := s.preview()
 	if err != nil {
 		return err

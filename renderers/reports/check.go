@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,57 +31,12 @@ func withSeverity(diags model.Diagnostics, severity model.Severity) model.Diagno
 	return slices.DeleteFunc(slices.Clone(diags), func(d *model.Diagnostic) bool { return d.Severity != severity })
 }
 
-type checkReport struct {
-	APIVersion  string            `json:"apiVersion"`
-	Kind        string            `json:"kind"`
-	Passed      bool              `json:"passed"`
-	Diagnostics []checkDiagnostic `json:"diagnostics"`
-}
-
-type checkDiagnostic struct {
-	Severity model.Severity `json:"severity"`
-	Code     string         `json:"code"`
-	checkRemark
-	Object  checkObject   `json:"object,omitzero"`
-	Field   string        `json:"field,omitempty"`
-	Related []checkRemark `json:"related,omitempty"`
-	Hint    string        `json:"hint,omitempty"`
-}
-
-type checkRemark struct {
-	Message string `json:"message"`
-	Path    string `json:"path,omitempty"`
-	Line    int32  `json:"line,omitempty"`
-	Column  int32  `json:"column,omitempty"`
-}
-
-type checkObject struct {
-	Group     string `json:"group,omitempty"`
-	Kind      string `json:"kind"`
-	Namespace string `json:"namespace,omitempty"`
-	Name      string `json:"name"`
-}
-
-// CheckJSON writes the diagnostics as a CheckReport, which docs/check.md describes.
+// CheckJSON writes the diagnostics as a CheckReport, which docs/json.md describes.
 func CheckJSON(w io.Writer, diags model.Diagnostics) error {
-	remark := func(pos model.Pos, message string) checkRemark {
-		return checkRemark{message, filepath.ToSlash(pos.Path()), pos.Line, pos.Col}
-	}
-	report := checkReport{"fleetc.dev/v1", "CheckReport", !diags.Has(model.Error), make([]checkDiagnostic, len(diags))}
-	for i, d := range diags {
-		entry := checkDiagnostic{Severity: d.Severity, Code: d.Code, checkRemark: remark(d.Pos, d.Message), Object: checkObject(d.Subject), Field: d.Field, Hint: d.Hint}
-		for _, related := range d.Related {
-			entry.Related = append(entry.Related, remark(related.Pos, related.Message))
-		}
-		report.Diagnostics[i] = entry
-	}
-	return writeCheckJSON(w, report)
-}
-
-func writeCheckJSON[T any](w io.Writer, report T) error {
-	text, err := logSafeJSON(report, "")
-	if err == nil {
-		_, err = w.Write(append(text, '\n'))
-	}
-	return err
+	return writeJSON(w, struct {
+		APIVersion  string           `json:"apiVersion"`
+		Kind        string           `json:"kind"`
+		Passed      bool             `json:"passed"`
+		Diagnostics []jsonDiagnostic `json:"diagnostics"`
+	}{apiVersion, "CheckReport", !diags.Has(model.Error), jsonDiagnostics(diags)})
 }

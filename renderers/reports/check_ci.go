@@ -105,5 +105,5 @@ func CodeQuality(w io.Writer, diags model.Diagnostics, inRepository func(path st
 		seen[identity]++
 		issue.Fingerprint = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, identity, seen[identity])))
 	}
-	return writeCheckJSON(w, issues)
+	return writeJSON(w, issues)
 }

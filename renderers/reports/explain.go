@@ -45,14 +45,10 @@ func Subjects(plan *model.Plan) (ids []model.ID) {
 
 func isOverride(policy model.ID) bool { return strings.Contains(policy.Kind, "Override") }
 
-// ExplainJSON writes what [Explain] does, with nothing cut short. docs/explain.md
+// ExplainJSON writes what [Explain] does, with nothing cut short. docs/json.md
 // describes the format.
 func ExplainJSON(w io.Writer, plan *model.Plan, opts ExplainOptions) error {
-	text, err := logSafeJSON(newExplanation(plan, opts), "")
-	if err == nil {
-		_, err = w.Write(append(text, '\n'))
-	}
-	return err
+	return writeJSON(w, newExplanation(plan, opts))
 }
 
 // An explanation is the JSON format, and what the text is made from.
@@ -129,7 +125,7 @@ type explainer struct {
 
 func newExplanation(plan *model.Plan, opts ExplainOptions) *explanation {
 	e := &explainer{plan: plan, id: opts.Subject, scope: plan.Clusters, edits: map[editKey]*explainedEdit{}}
-	e.explanation = explanation{APIVersion: "fleetc.dev/v1", Kind: "Explanation", Warnings: historyCaveats(plan)}
+	e.explanation = explanation{APIVersion: apiVersion, Kind: "Explanation", Warnings: historyCaveats(plan.Diagnostics)}
 	if opts.Cluster != nil {
 		e.scope, e.Cluster = model.ClusterSet{opts.Cluster}, opts.Cluster.Name
 	}

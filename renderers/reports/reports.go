@@ -43,6 +43,7 @@ const (
 	bold   = "1"
 	faint  = "2"
 	red    = "31"
+	green  = "32"
 	yellow = "33"
 	cyan   = "36"
 )
@@ -67,4 +68,13 @@ func some(items []string, shown int) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 	}
 	return strings.Join(items, ", ")
+}
+
+// mapped converts each item. It never returns nil, which JSON would spell as null.
+func mapped[In, Out any](items []In, convert func(In) Out) []Out {
+	converted := make([]Out, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
 }

@@ -259,8 +259,8 @@ func enveloped(o *model.Object) (inner []*model.Object) {
 }
 
 // historyCaveats returns the warnings without which a report would mislead.
-func historyCaveats(plan *model.Plan) (messages []string) {
-	for _, d := range plan.Diagnostics {
+func historyCaveats(diags model.Diagnostics) (messages []string) {
+	for _, d := range diags {
 		if d.Code == "no-history" {
 			messages = append(messages, d.Message)
 		}

@@ -3,7 +3,6 @@ package reports
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"io"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ import (
 )
 
 // StatusJSON writes a List whose items have KubeFleet's status shape, whatever
-// their dialect. docs/status.md describes it.
+// their dialect. docs/json.md describes it.
 func StatusJSON(w io.Writer, plan *model.Plan, opts StatusOptions) error {
 	out := bufio.NewWriter(w)
 	if err := streamStatus(plan, opts, func(lines []byte) { _, _ = out.Write(lines) }); err != nil { // Flush returns the error
@@ -38,7 +37,7 @@ func streamStatus(plan *model.Plan, opts StatusOptions, write func(lines []byte)
 		Kind       string       `json:"kind"`
 		Warnings   []string     `json:"warnings,omitempty"`
 		Items      []statusItem `json:"items"`
-	}{"fleetc.dev/v1", "List", historyCaveats(plan), []statusItem{}}, "")
+	}{"fleetc.dev/v1", "List", historyCaveats(plan.Diagnostics), []statusItem{}}, "")
 	placements := opts.placements(plan)
 	if err != nil || len(placements) == 0 {
 		write(append(frame, '\n'))
@@ -58,29 +57,6 @@ func streamStatus(plan *model.Plan, opts StatusOptions, write func(lines []byte)
 	write([]byte("  ]\n}\n"))
 	return nil
 }
-
-// logSafeJSON returns indented JSON in which all that a terminal or a CI runner
-// would act on is escaped.
-func logSafeJSON(value any, prefix string) ([]byte, error) {
-	var buf bytes.Buffer
-	encoder := json.NewEncoder(&buf)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent(prefix, "  ")
-	err := encoder.Encode(value)
-	return logSafe(bytes.TrimSpace(buf.Bytes())), err
-}
-
-// logSafe escapes what the JSON encoder leaves as it is.
-func logSafe(text []byte) []byte {
-	text = bytes.ReplaceAll(text, []byte("##"), []byte(`#\u0023`))
-	if slices.ContainsFunc(text, func(c byte) bool { return c > '~' }) {
-		text = []byte(noncharacters.Replace(Inert(string(text)))) // whose escapes are JSON's too
-	}
-	return text
-}
-
-// YAML takes these only as escapes.
-var noncharacters = strings.NewReplacer("\ufeff", `\ufeff`, "\ufffe", `\ufffe`, "\uffff", `\uffff`)
 
 // A yamlSpeller turns indented JSON into YAML, line by line. Unlike a YAML encoder
 // it keeps the escapes that make strings safe in a log, and needs no tree. Keys

@@ -39,7 +39,7 @@ func StatusHTML(w io.Writer, plan *model.Plan, opts StatusOptions) error {
 	// A browser hashes them with plain line feeds, whatever the checkout had.
 	style, script := strings.ReplaceAll(pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
 	var warnings []string
-	for _, message := range historyCaveats(plan) {
+	for _, message := range historyCaveats(plan.Diagnostics) {
 		warnings = append(warnings, inertLine(message))
 	}
 	return page.Execute(w, struct {

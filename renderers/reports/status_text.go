@@ -24,7 +24,7 @@ func Status(w io.Writer, plan *model.Plan, opts StatusOptions) error {
 	for i, p := range placements {
 		cells[i] = statusCells(plan, p)
 	}
-	t.caveats(historyCaveats(plan))
+	t.caveats(historyCaveats(plan.Diagnostics))
 	t.overview(placements, cells)
 	for i, p := range placements {
 		t.details(p, cells[i])

@@ -10,7 +10,7 @@ _fleetc() {
     esac
   done < <("${COMP_WORDS[0]/#\~\//$HOME/}" completion --words -- "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
   # Bash 3 has no compopt, and offers files wherever there is nothing else.
-  compopt +o default ${fallback:+-o "$fallback"} 2>/dev/null
+  compopt +o default 2>/dev/null && [[ $fallback ]] && compopt -o "$fallback"
   return 0
 }
 complete -o default -F _fleetc fleetc

@@ -9,7 +9,7 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
-// A textSheet collects the lines of status or explain, and makes each inert.
+// A textSheet collects the lines of a report for a terminal, and makes each inert.
 type textSheet struct {
 	strings.Builder
 	palette

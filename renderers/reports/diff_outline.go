@@ -1,0 +1,254 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// A diffSection is one kind of news, worded for one format.
+type diffSection struct {
+	title   string
+	entries []diffEntry
+}
+
+// A diffEntry is one story: a line that says what and where, and the details.
+type diffEntry struct {
+	badge, style string // a word to catch the eye, and its colour
+	title        string
+	details      []diffDetail
+}
+
+// A diffDetail is a line, lines of YAML or of a line diff, or both.
+type diffDetail struct {
+	text  string
+	block []string // as the user wrote them: not yet made inert
+	yaml  bool     // the block is no line diff
+}
+
+// An outliner words a diff. All of the users' text goes through code or prose,
+// which make it safe in the format.
+type outliner struct {
+	code  func(name string) string
+	prose func(sentence string) string
+	// The most removed objects, fields and lines of a block that an entry shows.
+	// Zero means all.
+	removed, fields, lines int
+}
+
+// What a reader takes in at a glance.
+const (
+	namedObjects  = 6
+	namedClusters = 5
+	shownSpreads  = 8
+)
+
+// outline returns the sections that have something to say, the gravest first.
+func (o outliner) outline(d *model.Diff) []diffSection {
+	return slices.DeleteFunc([]diffSection{
+		{"Removed", append(mapped(d.Removals, o.removal), o.approvals(d)...)},
+		{"Clusters", o.clusters(d)},
+		{"Moved or scaled", mapped(d.Moves, o.move)},
+		{"Changed", mapped(d.Changes, o.change)},
+		{"New", mapped(d.Additions, o.addition)},
+		{"Held back", mapped(d.Holds, o.hold)},
+	}, func(s diffSection) bool { return len(s.entries) == 0 })
+}
+
+// objects names up to limit of them, or all if that is zero.
+func (o outliner) objects(ids []model.ID, limit int) string {
+	return some(mapped(ids, func(id model.ID) string { return o.code(id.String()) }), cmp.Or(limit, len(ids)))
+}
+
+// reach names a few clusters, and describes many.
+func (o outliner) reach(r model.Reach) string {
+	names := func(set model.ClusterSet, limit int) string {
+		return some(mapped(set, func(c *model.Cluster) string { return o.code(c.Name) }), limit)
+	}
+	switch total := count(len(r.Clusters), "cluster"); {
+	case r.All && len(r.Clusters) > 1:
+		return "all " + total
+	case len(r.Clusters) <= namedClusters:
+		return names(r.Clusters, namedClusters)
+	case r.Selector != "":
+		return fmt.Sprintf("%s (%s)", total, o.code(r.Selector))
+	case len(r.Except) > 0:
+		return fmt.Sprintf("%s (all but %s)", total, names(r.Except, namedClusters))
+	default:
+		return fmt.Sprintf("%s (%s)", total, names(r.Clusters, 3))
+	}
+}
+
+func (o outliner) approvals(d *model.Diff) []diffEntry {
+	if len(d.Approvals) == 0 {
+		return nil
+	}
+	entries := mapped(d.Approvals, func(entry string) string { return "  - " + entry })
+	return []diffEntry{{
+		style: red, title: "render will stop. If these removals are meant, add this to " + o.code("fleetc.yaml") + ":",
+		details: []diffDetail{{block: append([]string{"allowRemovals:"}, entries...), yaml: true}},
+	}}
+}
+
+func (o outliner) removal(r model.DiffRemoval) diffEntry {
+	e := diffEntry{title: o.objects(r.Objects, o.removed) + " from " + o.reach(r.From), details: []diffDetail{{text: "because " + o.prose(r.Cause)}}}
+	switch r.State {
+	case model.RemovalBlocked:
+		e.badge, e.style = "BLOCKED", red
+	case model.RemovalApproved:
+		e.badge, e.style = "approved", yellow
+	case model.RemovalLeftRunning:
+		e.badge, e.style = "left running", yellow
+	}
+	if r.Guard != "" && r.Guard != r.Cause {
+		e.details = append(e.details, diffDetail{text: "guarded, since " + o.prose(r.Guard)})
+	}
+	return e
+}
+
+func (o outliner) clusters(d *model.Diff) (entries []diffEntry) {
+	add := func(r model.Reach, format string) {
+		if r.All = false; len(r.Clusters) > 0 {
+			entries = append(entries, diffEntry{title: fmt.Sprintf(format, o.reach(r))})
+		}
+	}
+	add(d.Dropped, "Out of the inventory, and drained: %s")
+	add(d.Forgotten, "Forgotten, and left as they run: %s")
+	add(d.Added, "New: %s")
+	return entries
+}
+
+func (o outliner) move(m model.Move) diffEntry {
+	e := diffEntry{title: o.objects(m.Objects, namedObjects)}
+	switch from, to := len(m.From.Clusters) > 0, len(m.To.Clusters) > 0; {
+	case from && to:
+		e.title += " from " + o.reach(m.From) + " to " + o.reach(m.To)
+	case to:
+		e.title += " also to " + o.reach(m.To)
+	}
+	e.details = limited(m.Replicas, shownSpreads, "other count", func(r model.ReplicaChange) diffDetail {
+		return diffDetail{text: fmt.Sprintf("replicas %s -> %s on %s", cmp.Or(r.Before, "unset"), cmp.Or(r.After, "unset"), o.reach(r.On))}
+	})
+	e.details = append(e.details, diffDetail{text: "because " + o.prose(m.Cause)})
+	return e
+}
+
+func (o outliner) change(c model.Change) diffEntry {
+	group := func(g model.ChangeGroup) diffDetail {
+		return diffDetail{text: o.objects(g.Objects, namedObjects) + " on " + o.reach(g.On)}
+	}
+	e := diffEntry{title: group(c.Groups[0]).text, details: limited(c.Fields, o.fields, "more field", o.field)}
+	if len(c.Groups) > 1 {
+		objects := 0
+		for _, g := range c.Groups {
+			objects += len(g.Objects)
+		}
+		e.title = count(objects, "object") + " on " + o.reach(c.On)
+		e.details = append(e.details, limited(c.Groups, shownSpreads, "more group", func(g model.ChangeGroup) diffDetail {
+			return diffDetail{text: "in " + group(g).text}
+		})...)
+	}
+	return e
+}
+
+var wholeFileChanges = map[model.ChangeOp]string{
+	model.KeepMarksAdded:   "gets the keep marks, so that it is never pruned",
+	model.KeepMarksRemoved: "loses the keep marks, so that it can be pruned",
+	model.DriftMarkAdded:   "has drifted, and is marked for Flux to leave alone",
+	model.DriftMarkRemoved: "loses its drift mark, so that Flux applies it again",
+	model.FileRewritten:    "the file is written anew",
+}
+
+func (o outliner) field(f model.FieldChange) diffDetail {
+	if text := wholeFileChanges[f.Op]; text != "" {
+		return diffDetail{text: text}
+	}
+	value := func(text string) string {
+		if o.lines > 0 {
+			text = abridged(text)
+		}
+		return o.code(cmp.Or(text, `""`))
+	}
+	text := o.code(f.Field) + ": "
+	switch {
+	case f.Secret:
+		text += string(f.Op) + " (secret)"
+	case f.Lines != nil || f.Before+f.After == "":
+		text += string(f.Op)
+	case f.Op == model.FieldAdded:
+		text += "added " + value(f.After)
+	case f.Op == model.FieldRemoved:
+		text += "removed, was " + value(f.Before)
+	default:
+		text += value(f.Before) + " -> " + value(f.After)
+	}
+	if f.Within != "" {
+		text += ", in " + value(f.Within)
+	}
+	return diffDetail{text: text, block: o.block(f.Lines)}
+}
+
+func (o outliner) block(lines []string) []string {
+	if o.lines == 0 {
+		return lines
+	}
+	shown := mapped(lines[:min(len(lines), o.lines)], abridged)
+	if len(shown) < len(lines) {
+		shown = append(shown, "... and "+count(len(lines)-len(shown), "more line"))
+	}
+	return shown
+}
+
+func (o outliner) addition(a model.Addition) diffEntry {
+	e := diffEntry{title: o.objects(a.Objects, namedObjects) + " on " + o.reach(a.To)}
+	for i, s := range a.Samples {
+		detail := diffDetail{block: o.block(mapped(s.Lines, func(line string) string { return "+" + line }))}
+		if s.Variants > 1 {
+			detail.text = fmt.Sprintf("%s, in the commonest of its %d variants", o.code(a.Objects[i].String()), s.Variants)
+		} else if len(a.Samples) > 1 {
+			detail.text = o.code(a.Objects[i].String())
+		}
+		e.details = append(e.details, detail)
+	}
+	return e
+}
+
+func (o outliner) hold(h model.DiffHold) diffEntry {
+	return diffEntry{
+		title:   o.objects(h.Placements, namedObjects) + " on " + o.reach(h.On),
+		details: []diffDetail{{text: fmt.Sprintf("%s: waits for %s", h.Reason, o.prose(h.WaitsFor))}},
+	}
+}
+
+// limited words up to limit items, or all if that is zero, and counts the rest.
+func limited[T any](items []T, limit int, noun string, word func(T) diffDetail) []diffDetail {
+	if limit == 0 || len(items) <= limit+1 {
+		return mapped(items, word)
+	}
+	return append(mapped(items[:limit], word), diffDetail{text: "and " + count(len(items)-limit, noun)})
+}
+
+// counts is a diff's last line.
+func (o outliner) counts(d *model.Diff) string {
+	c := d.Counts
+	text := "No changes on " + count(c.Fleet, "cluster")
+	if d.Changed() {
+		text = fmt.Sprintf("%s removed, %d moved, %d changed, %d new: %s on %d of %s",
+			count(c.Removed, "object"), c.Moved, c.Changed, c.Added, count(c.Files, "file"), c.Clusters, count(c.Fleet, "cluster"))
+	}
+	if d.Against != "" {
+		text += ", against " + o.prose(d.Against)
+	}
+	return text + "."
+}
+
+// diffCaveats returns what a reader must know though it is no change.
+func diffCaveats(d *model.Diff) []string {
+	messages := historyCaveats(d.Diagnostics)
+	if edited := slices.DeleteFunc(slices.Clone(d.Diagnostics), func(d *model.Diagnostic) bool { return d.Code != "hand-edit" }); len(edited) > 0 {
+		messages = append(messages, fmt.Sprintf("render will stop, since %s changed by hand", count(len(edited), "cluster folder")))
+	}
+	return messages
+}
