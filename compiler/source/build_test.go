@@ -1,10 +1,14 @@
 package source
 
 import (
+	"context"
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
@@ -122,5 +126,43 @@ func TestCheckHelmNamesWhatVaries(t *testing.T) {
 	want := "kustomization.yaml:1:14: warning[unstable-chart]: ConfigMap a differs between two runs of helm, in data.token"
 	if strings.TrimSpace(got) != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestStoppedLoadEndsHelm(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("helm is looked up in /proc")
+	}
+	// This helm notes that it has started, and then waits for a line that never comes.
+	dir := tree{
+		"bin/helm": `#!/bin/sh
+[ "$1" = version ] && echo v3.18.0 && exit
+mkfifo "$0.pipe" && echo >> "$0.started" && read line < "$0.pipe"
+`,
+		"fleet/kustomization.yaml": "helmCharts: [{name: c}]\n", "fleet/charts/c/Chart.yaml": "name: c\n", "fleet/charts/c/values.yaml": "",
+	}.write(t, t.TempDir())
+	helm := filepath.Join(dir, "bin", "helm")
+	if err := os.Chmod(helm, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", filepath.Dir(helm)+":"+os.Getenv("PATH"))
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	loaded := make(chan *model.Sources, 1)
+	go func() { loaded <- Load(ctx, filepath.Join(dir, "fleet"), Options{EnableHelm: true}) }()
+	for deadline := time.After(30 * time.Second); ; {
+		select {
+		case got := <-loaded:
+			if diff := cmp.Diff([]string{" unreadable"}, outline(got)); diff != "" {
+				t.Errorf("Load (-want +got):\n%s", diff)
+			}
+			return
+		case <-deadline:
+			t.Fatal("Load still waits for helm")
+		case <-time.After(10 * time.Millisecond):
+			if _, err := os.Stat(helm + ".started"); err == nil {
+				stop()
+			}
+		}
 	}
 }

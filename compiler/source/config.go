@@ -164,7 +164,7 @@ func (r configReader) convert(f *configFile) config {
 
 func (r configReader) checkSettings(f *configFile) {
 	if f.Out != "" && f.Branch != "" {
-		r.Errorf(f.At("branch"), "invalid-config", "out and branch exclude each other").
+		r.Errorf(f.At("branch"), "conflicting-fields", "out and branch exclude each other").
 			See(f.At("out").Pos, "out is set here").Hintf("keep one: the output goes to a folder or to a branch")
 	}
 	if age, err := time.ParseDuration(f.MaxAge); f.MaxAge != "" && (err != nil || age <= 0) {

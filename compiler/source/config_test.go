@@ -1,18 +1,14 @@
 package source
 
 import (
-	"encoding/json"
-	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/fleetc/fleetc/compiler/internal/schematest"
 	"github.com/fleetc/fleetc/model"
 )
 
@@ -49,41 +45,8 @@ ignore: [{code: plain-secret, path: apps/**}, {code: unused-file}]
 	}
 }
 
-type schema struct {
-	Properties map[string]*schema
-	Required   []string
-	Items      *schema
-}
-
-func TestSchemaHasTheDecodersKeys(t *testing.T) {
-	data, err := os.ReadFile("../../docs/schemas/config.schema.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var s schema
-	if err := json.Unmarshal(data, &s); err != nil {
-		t.Fatal(err)
-	}
-	compareSchema(t, &s, reflect.TypeFor[configFile]())
-}
-
-func compareSchema(t *testing.T, s *schema, decoded reflect.Type) {
-	var keys, required []string
-	for _, f := range reflect.VisibleFields(decoded) {
-		key, option, _ := strings.Cut(f.Tag.Get("field"), ",")
-		if key == "" {
-			continue
-		}
-		keys = append(keys, key)
-		if option == "required" {
-			required = append(required, key)
-		}
-		if property := s.Properties[key]; property != nil && f.Type.Kind() == reflect.Slice && f.Type.Elem().Kind() == reflect.Struct {
-			compareSchema(t, property.Items, f.Type.Elem())
-		}
-	}
-	slices.Sort(keys)
-	if diff := cmp.Diff([][]string{keys, required}, [][]string{slices.Sorted(maps.Keys(s.Properties)), s.Required}); diff != "" {
-		t.Errorf("keys and required keys of %s (-decoder +schema):\n%s", decoded.Name(), diff)
-	}
+func TestSchemaAgreesWithTheDecoder(t *testing.T) {
+	const schema = "../../docs/schemas/config.schema.json"
+	schematest.CompareKeys(t, schema, reflect.TypeFor[configFile]())
+	schematest.AcceptsExamples(t, schema, "Config", "../..")
 }

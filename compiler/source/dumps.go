@@ -88,7 +88,7 @@ func loadDump(folder string, diags *model.Diagnostics) *model.Dump {
 	case files > 0:
 		return d
 	case marker != nil:
-		diags.Errorf(startOf(markerPath), "bad-dump", "there is no dump beside this marker").Hintf("run `fleetc observe` again")
+		diags.Errorf(startOf(markerPath), "invalid-dump", "there is no dump beside this marker").Hintf("run `fleetc observe` again")
 	default:
 		diags.Warnf(model.Pos{}, "unused-dump", "%s holds no dump, so the cluster is unknown", folder).Hintf(emptyClusterHint)
 	}
@@ -106,9 +106,13 @@ func readMarker(path string, d *model.Dump, diags *model.Diagnostics) []byte {
 		}
 		return nil
 	}
-	marker, err := dump.ParseMarker(data)
+	file := yaml.NewFile(path, data, diags) // a script may have written it, in its shell's encoding
+	if file == nil {
+		return data
+	}
+	marker, err := dump.ParseMarker(file.Text)
 	if err != nil {
-		fault := diags.Errorf(startOf(path), "bad-dump", "cannot use this marker: %v", err).Hintf("run `fleetc observe` again")
+		fault := diags.Errorf(startOf(path), "invalid-dump", "cannot use this marker: %v", err).Hintf("run `fleetc observe` again")
 		if errors.Is(err, dump.ErrNewer) {
 			fault.Hintf("upgrade fleetc, or run `fleetc observe` again with this one")
 		}
@@ -134,7 +138,7 @@ func readDumpFiles(folder string, d *model.Dump, diags *model.Diagnostics) (file
 			files++
 			whole = readDumpFile(path, d, diags) && whole
 		case entry.IsDir() && !strings.HasPrefix(entry.Name(), "."):
-			diags.Errorf(model.Pos{}, "bad-dump", "%s is a folder inside a cluster's dump", path).
+			diags.Errorf(model.Pos{}, "invalid-dump", "%s is a folder inside a cluster's dump", path).
 				Hintf("move its files up into %s: unread, their objects would seem to be absent", folder)
 		}
 	}
@@ -160,7 +164,7 @@ func readDumpFile(path string, d *model.Dump, diags *model.Diagnostics) (ok bool
 	}
 	for _, doc := range parsed {
 		if doc.Root.Get("kind").AsString() == "" {
-			diags.Errorf(doc.Root.Pos, "bad-dump", "this is not a Kubernetes object").Hintf(dumpHint)
+			diags.Errorf(doc.Root.Pos, "invalid-dump", "this is not a Kubernetes object").Hintf(dumpHint)
 			continue
 		}
 		for _, item := range manifest.Objects([]yaml.Document{doc}, diags) {
@@ -175,11 +179,11 @@ const dumpHint = "write dumps with `fleetc observe` or `kubectl get -o yaml`"
 func addLive(d *model.Dump, live *model.Object, diags *model.Diagnostics) {
 	switch first := d.Objects[live.ID]; {
 	case live.Version == "" || live.Kind == "" || live.Name == "":
-		diags.Errorf(live.Pos(), "bad-dump", "a live object needs an apiVersion, a kind and a metadata.name").Hintf(dumpHint)
+		diags.Errorf(live.Pos(), "invalid-dump", "a live object needs an apiVersion, a kind and a metadata.name").Hintf(dumpHint)
 	case first == nil:
 		d.Objects[live.ID] = live
 	case !first.Root.Equal(live.Root): // dumps may overlap, as long as they agree
-		diags.Errorf(live.Pos(), "bad-dump", "%s is in the dump twice, and the two differ", live.ID).About(live.ID).
+		diags.Errorf(live.Pos(), "invalid-dump", "%s is in the dump twice, and the two differ", live.ID).About(live.ID).
 			See(first.Pos(), "the other is here").Hintf("remove the older one")
 	}
 }

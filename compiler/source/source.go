@@ -154,8 +154,8 @@ func read(ctx context.Context, w *walker, helm kustomize.Helm, diags *model.Diag
 		graph.Add(dir.path)
 	}
 	for _, chart := range w.charts {
-		if !graph.Uses(chart.path) {
-			diags.Notef(w.repo.Start(chart.path+"/Chart.yaml"), "helm-chart", "skipped: %s is a Helm chart", w.repo.Show(chart.path)).
+		if !graph.MayUseChart(chart.path) {
+			diags.Notef(w.repo.Start(chart.path+"/Chart.yaml"), "skipped-chart", "skipped: %s is a Helm chart", w.repo.Show(chart.path)).
 				Hintf("to deliver it, name it under helmCharts in a kustomization and pass --enable-helm")
 		}
 	}
@@ -174,7 +174,7 @@ func read(ctx context.Context, w *walker, helm kustomize.Helm, diags *model.Diag
 	})
 	for _, dir := range w.kustomizations {
 		if ctx.Err() == nil && !graph.Includes(dir.path) {
-			documents = append(documents, inNamespace(graph.Build(dir.path), dir.namespace))
+			documents = append(documents, inNamespace(graph.Build(ctx, dir.path), dir.namespace))
 		}
 	}
 	return slices.Concat(documents...)

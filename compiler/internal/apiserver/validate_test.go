@@ -68,6 +68,34 @@ func TestValidate(t *testing.T) {
 	}
 }
 
+func TestValidateWorkload(t *testing.T) {
+	const selected = "selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: "
+	for _, tt := range []struct {
+		name, apiVersion, kind, spec string
+		want                         []string
+	}{
+		{"a whole one", "apps/v1", "Deployment", selected + "{containers: [{name: a, image: a}]}}", nil},
+		{"a patch is one fault", "apps/v1", "Deployment", "replicas: 3", []string{"missing-field spec.selector"}},
+		{"no image", "apps/v1", "DaemonSet", selected + "{containers: [{name: a}]}}", []string{"missing-field spec.template.spec.containers[0].image"}},
+		{"a StatefulSet may lack it", "apps/v1", "StatefulSet", selected + "{containers: [{name: a}]}}", nil},
+		{"a selector for other pods", "apps/v1", "Deployment", "selector: {matchLabels: {a: b}}, template: {spec: {containers: [{name: a, image: a}]}}",
+			[]string{"invalid-value spec.selector.matchLabels.a"}},
+		{"a Job that restarts", "batch/v1", "Job", "template: {spec: {containers: [{name: a, image: a}]}}",
+			[]string{"invalid-value spec.template.spec.restartPolicy"}},
+		{"a kind without pods", "v1", "Service", "", nil},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			var got []string
+			for _, f := range ValidateWorkload(resourceOf(t, tt.apiVersion, tt.kind, "spec: {"+tt.spec+"}")) {
+				got = append(got, f.Code+" "+f.Field)
+			}
+			if diff := cmp.Diff(tt.want, got); diff != "" {
+				t.Errorf("ValidateWorkload (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
 func BenchmarkValidate(b *testing.B) {
 	root := parse(b, deployment)
 	for b.Loop() {

@@ -41,15 +41,21 @@ func (c *Catalog) admit(doc model.Document, diags *model.Diagnostics) entry {
 	k.checkStrings()
 	if role == workload {
 		k.checkDirectives()
-		if at, why := yaml.Unwritable(o.Root); at != nil {
-			k.Errorf(at, "unwritable", "%s", why).Hintf("Flux and Argo CD run kustomize on the output; remove it, or put the data in base64")
-		}
+		k.checkWritable(o.Root)
+	} else if strings.Contains(o.Kind, "Override") {
+		k.checkWritable(o.Root.Get("spec")) // its values end up in workloads
 	}
 	if !named {
 		return entry{}
 	}
 	k.normalise()
 	return entry{o, role, doc.Build}
+}
+
+func (k *checker) checkWritable(v *model.Value) {
+	if at, why := yaml.Unwritable(v); at != nil {
+		k.Errorf(at, "unwritable", "%s", why).Hintf("Flux and Argo CD run kustomize on the output; remove it, or put the data in base64")
+	}
 }
 
 // namespaceOf settles the namespace of an object that is written with id, in a
@@ -103,12 +109,15 @@ func withoutToolMarks(root *model.Value) *model.Value {
 }
 
 // isToolMark recognises kustomize's notes to itself, which it would drop or
-// act on, and the marks by which Flux and Argo CD know what is theirs to prune.
+// act on, the marks by which Flux and Argo CD know what is theirs to prune, and
+// those by which a Karmada hub remembers the policy that claimed an object.
 func isToolMark(key string) bool {
 	switch key {
 	case "config.kubernetes.io/origin", "config.kubernetes.io/path", "config.kubernetes.io/index", "config.k8s.io/id",
 		"alpha.config.kubernetes.io/transformations",
-		"kustomize.toolkit.fluxcd.io/name", "kustomize.toolkit.fluxcd.io/namespace", "argocd.argoproj.io/tracking-id":
+		"kustomize.toolkit.fluxcd.io/name", "kustomize.toolkit.fluxcd.io/namespace", "argocd.argoproj.io/tracking-id",
+		"propagationpolicy.karmada.io/name", "propagationpolicy.karmada.io/namespace", "propagationpolicy.karmada.io/permanent-id",
+		"clusterpropagationpolicy.karmada.io/name", "clusterpropagationpolicy.karmada.io/permanent-id":
 		return true
 	}
 	return strings.HasPrefix(key, "internal.config.kubernetes.io/")

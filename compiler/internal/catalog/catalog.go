@@ -51,17 +51,19 @@ func Build(sources *model.Sources, diags *model.Diagnostics) *Catalog {
 	entries := parallel.Map(sources.Documents, diags, c.admit)
 	entries = slices.DeleteFunc(entries, func(e entry) bool { return e.Object == nil })
 	slices.SortFunc(entries, entry.compare)
+	var duplicates [][]entry
 	for len(entries) > 0 {
 		n := 1
 		for n < len(entries) && entries[n].ID == entries[0].ID && !isInventory(entries[0].ID) {
 			n++
 		}
 		if n > 1 {
-			reportDuplicates(entries[:n], diags)
+			duplicates = append(duplicates, entries[:n])
 		}
 		c.add(entries[0])
 		entries = entries[n:]
 	}
+	reportDuplicates(duplicates, diags)
 	return c
 }
 

@@ -185,7 +185,7 @@ func TestFaults(t *testing.T) {
 		{object("v1", "Service", "'{{ .x }}'"), "error placeholder metadata.name", false},
 
 		{object("v1", "Service", "a, labels: {v: 1.10}", "spec: {selector: {v: yes}}"), "error wrong-type metadata.labels.v; error wrong-type spec.selector.v", true},
-		{object("v1", "Service", "a, labels: {a b: x, v: x y}"), "error invalid-key metadata.labels; error invalid-label metadata.labels.v", true},
+		{object("v1", "Service", "a, labels: {a b: x, v: x y}"), "error invalid-key metadata.labels; error invalid-value metadata.labels.v", true},
 		{object("v1", "Service", "a, labels: [x]"), "error wrong-type metadata.labels", true},
 		{object("v1", "Service", "a, annotations: {Example.com/A: x y, b: null}"), "warning null-annotation metadata.annotations.b", true},
 		{object("v1", "ConfigMap", "a", "data: {a/b: x, sha: 706798e8}"), "error invalid-key data; error wrong-type data.sha", true},
@@ -200,7 +200,8 @@ func TestFaults(t *testing.T) {
 
 		{object("fleet.azure.com/v1alpha1", "ClusterResourcePlacement", "a"), "error unsupported apiVersion", false},
 		{object("placement.kubefleet.dev/v1alpha1", "PlacementPolicy", "a"), "error unsupported apiVersion", false},
-		{object("cluster.kubernetes-fleet.io/v1", "MemberClustr", "a"), "error unsupported kind", false},
+		{object("cluster.kubernetes-fleet.io/v1", "MemberClustr", "a"), "error unknown-kind kind", false},
+		{object("cluster.kubernetes-fleet.io/v1", "InternalMemberCluster", "a"), "error unsupported kind", false},
 		{"{apiVersion: fleetc.dev/v1, kind: Config}", "error unsupported kind", false},
 		{object("policy.karmda.io/v1alpha1", "PropagationPolicy", "a"), "error unknown-kind apiVersion", false},
 		{object("cluster.karmada.oi/v1alpha1", "Cluster", "a"), "error unknown-kind apiVersion", false},
@@ -267,6 +268,30 @@ func TestDuplicatesNameTheirCause(t *testing.T) {
 		if places != tt.places || !strings.Contains(diags[0].Hint, tt.hint) {
 			t.Errorf("got %q at %s, want %q at %s", diags[0].Hint, places, tt.hint, tt.places)
 		}
+	}
+}
+
+func TestDuplicatesOfOneCauseAreOneError(t *testing.T) {
+	var docs []model.Document
+	for _, overlay := range []string{"dev/k", "prod/k"} {
+		for _, doc := range documents(t, "base", object("v1", "Service", "a"), object("v1", "Service", "b"), object("v1", "Secret", "c")) {
+			doc.Build.File = &model.File{Path: overlay}
+			docs = append(docs, doc)
+		}
+	}
+	var diags model.Diagnostics
+	Build(&model.Sources{Documents: docs}, &diags)
+	const want = "the same goes for Service default/a and Service default/b"
+	if len(diags) != 1 || diags[0].Related[len(diags[0].Related)-1].Message != want {
+		t.Errorf("got %v, want one error that ends %q", diags, want)
+	}
+}
+
+func TestAnOverridesValuesMustBeWritable(t *testing.T) {
+	var diags model.Diagnostics
+	Build(&model.Sources{Documents: documents(t, "f", object(karmadaGroup+"/v1alpha1", "OverridePolicy", "a", `spec: {value: "\x85"}`))}, &diags)
+	if len(diags) != 1 || diags[0].Code != "unwritable" {
+		t.Errorf("got %v", diags)
 	}
 }
 

@@ -1,15 +1,52 @@
 package catalog
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/fleetc/fleetc/compiler/internal/words"
 	"github.com/fleetc/fleetc/model"
 )
 
-// reportDuplicates reports entries that have one identity, at the second of them.
-func reportDuplicates(same []entry, diags *model.Diagnostics) {
+// reportDuplicates takes groups of entries that have one identity. Those that come
+// from the same builds and files have one cause, such as a second overlay or a
+// release file, and so make one error.
+func reportDuplicates(groups [][]entry, diags *model.Diagnostics) {
+	byOrigins := map[string][][]entry{}
+	var order []string
+	for _, same := range groups {
+		key := origins(same)
+		if byOrigins[key] == nil {
+			order = append(order, key)
+		}
+		byOrigins[key] = append(byOrigins[key], same)
+	}
+	for _, key := range order {
+		d := reportDuplicate(byOrigins[key][0], diags)
+		var others []string
+		for _, same := range byOrigins[key][1:] {
+			others = append(others, same[0].ID.String())
+		}
+		if len(others) > 0 {
+			d.See(model.Pos{}, "the same goes for %s", words.Some(others))
+		}
+	}
+}
+
+// origins names the kustomizations, or else the files, that the entries come from.
+func origins(same []entry) string {
+	paths := make([]string, len(same))
+	for i, e := range same {
+		paths[i] = cmp.Or(e.build.Path(), e.Pos().Path())
+	}
+	slices.Sort(paths)
+	return strings.Join(paths, "\n")
+}
+
+// reportDuplicate reports one group, at the second of its entries.
+func reportDuplicate(same []entry, diags *model.Diagnostics) *model.Diagnostic {
 	first, second := same[0], same[1]
 	if looksLikePatch(first, second) {
 		first, second = second, first
@@ -27,6 +64,7 @@ func reportDuplicates(same []entry, diags *model.Diagnostics) {
 			d.See(other.build, "and built by this kustomization")
 		}
 	}
+	return d
 }
 
 func (e entry) built() bool { return e.build.File != nil }

@@ -3,6 +3,7 @@ package catalog
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agext/levenshtein"
@@ -109,14 +110,16 @@ func homeOf(kind string) string {
 }
 
 func (k *checker) refuseKind(clusterKind string) {
+	if words.Nearest(k.Kind, []string{clusterKind}) != "" {
+		k.Errorf(k.Root.Get("kind"), "unknown-kind", "%s has no kind %s", k.Group, k.Kind).Hintf("did you mean %q?", clusterKind)
+		return
+	}
 	d := k.Errorf(k.Root.Get("kind"), "unsupported", "of the group %s, fleetc reads only %s and delivers nothing", k.Group, clusterKind)
 	switch {
 	case k.Is(fleetcGroup, "Config"):
 		d.Hintf("the configuration is read only from fleetc.yaml, at the root of the folder")
 	case homes[k.Kind] != "":
 		d.Hintf("%s belongs to the group %s", k.Kind, homes[k.Kind])
-	case words.Nearest(k.Kind, []string{clusterKind}) != "":
-		d.Hintf("did you mean %q?", clusterKind)
 	default:
 		d.Hintf("remove it, or list its file under exclude in fleetc.yaml")
 	}
@@ -180,14 +183,16 @@ func builtinHint(kind string) string {
 			}
 		}
 	}
+	guess := ""
 	if _, known := groups[kind]; !known {
 		kind = words.Nearest(kind, slices.Collect(maps.Keys(groups)))
+		guess = "did you mean " + strconv.Quote(kind) + "? "
 	}
 	switch {
 	case kind == "":
 		return "check its apiVersion and kind"
 	case groups[kind] == "":
-		return kind + " has the apiVersion v1"
+		return guess + kind + " has the apiVersion v1"
 	}
-	return kind + " belongs to the group " + groups[kind]
+	return guess + kind + " belongs to the group " + groups[kind]
 }

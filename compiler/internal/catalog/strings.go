@@ -63,7 +63,7 @@ func (k *checker) checkLabels(labels *model.Value) {
 	k.checkMap(labels, "label", labelKey)
 	for _, f := range labels.AsMap() {
 		if text := f.Value.AsString(); !labelValue.allows(text) && !encrypted(text) {
-			k.Errorf(f.Value, "invalid-label", "the API server would refuse the value of the label %q", f.Key).Hintf("use %s", labelValue.wording)
+			k.Errorf(f.Value, "invalid-value", "the API server would refuse the value of the label %q", f.Key).Hintf("use %s", labelValue.wording)
 		}
 	}
 }

@@ -70,13 +70,13 @@ func checkName(d *decode.Decoder, name *model.Value) {
 	what := fmt.Sprintf("the cluster name %q", name.Text)
 	switch {
 	case len(name.Text) > validation.LabelValueMaxLength:
-		d.Errorf(name, "invalid-value", "%s is longer than %d characters", what, validation.LabelValueMaxLength)
+		d.Errorf(name, "invalid-name", "%s is longer than %d characters", what, validation.LabelValueMaxLength)
 	case ignoredByFlux.MatchString(name.Text):
-		d.Errorf(name, "invalid-value", "%s names a folder that Flux would leave out", what)
+		d.Errorf(name, "invalid-name", "%s names a folder that Flux would leave out", what)
 	case emit.IsDeviceName(name.Text):
-		d.Errorf(name, "invalid-value", "%s is a device on Windows, where no folder can have it", what)
+		d.Errorf(name, "invalid-name", "%s is a device on Windows, where no folder can have it", what)
 	case len(validation.IsDNS1123Subdomain(name.Text)) > 0:
-		d.Errorf(name, "invalid-value", "%s is not a DNS name", what).
+		d.Errorf(name, "invalid-name", "%s is not a DNS name", what).
 			Hintf("use lower-case letters, digits, dashes and dots, and start and end with a letter or digit")
 	}
 }

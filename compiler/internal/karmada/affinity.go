@@ -68,7 +68,23 @@ func (r reader) targeted(n decode.Node, t *target, beside *affinity) model.Clust
 		r.ackOnly(t.Node, "clusterAffinity", "in Karmada its fields stand directly under targetCluster")
 		matching = matching.Intersect(r.clusters(&t.affinity)).Intersect(r.clusters(t.Wrapped))
 	}
+	// A part that matches nothing by itself has had its warning, with the near miss.
+	if len(matching) == 0 && !r.Failed() && !r.hasIdlePart(beside) && (t == nil || !r.hasIdlePart(&t.affinity) && !r.hasIdlePart(t.Wrapped)) {
+		r.Warnf(n.At("targetCluster"), "no-match", "no cluster meets all the conditions of this target at once")
+	}
 	return matching
+}
+
+// hasIdlePart reports whether the names, the labels or a field of the affinity
+// match no cluster, each taken alone.
+func (r reader) hasIdlePart(a *affinity) bool {
+	if a == nil {
+		return false
+	}
+	fleet := r.in.Fleet
+	return len(fleet.Matching(fleet.Parse(a.LabelSelector))) == 0 ||
+		len(a.ClusterNames) > 0 && !slices.ContainsFunc(a.ClusterNames, func(name string) bool { return fleet.All.Named(name) != nil }) ||
+		slices.ContainsFunc(a.FieldSelector.Expressions, func(f fieldRequirement) bool { return !slices.ContainsFunc(fleet.All, f.matches) })
 }
 
 func clusterField(c *model.Cluster, name string) []string {

@@ -14,7 +14,7 @@ import (
 func (o *object) finish(diags *model.Diagnostics) {
 	b := o.binding
 	item := &override.Item{
-		Object: o.Object, Clusters: b.Targets, Stored: o.Root, CRD: o.hub.Catalog.CRD(o.Group, o.Kind),
+		Object: o.Object, Clusters: b.Targets, Stored: withAllocated(o.Object), CRD: o.hub.Catalog.CRD(o.Group, o.Kind),
 		Claimed: o.policy != nil, Finish: strip, Rounds: o.hub.overrides.rounds(o.Object),
 	}
 	if counts := o.replicaCounts(diags); len(counts.Rules) > 0 {
@@ -42,13 +42,55 @@ func (o *object) finish(diags *model.Diagnostics) {
 	o.warnStripped(diags)
 }
 
+// withAllocated returns the object with what the hub's API server allocates to a
+// Service. Patches can replace and remove that, but it is not written, so each
+// cluster allocates its own.
+func withAllocated(o *model.Object) *model.Value {
+	spec := o.Root.Get("spec")
+	serviceType := spec.Get("type").AsString()
+	if !o.Is("", "Service") || !spec.Is(model.Map) || serviceType == "ExternalName" {
+		return o.Root
+	}
+	allocate := func(holder *model.Value, key string, value *model.Value) *model.Value {
+		if !holder.Is(model.Map) || holder.Get(key) != nil {
+			return holder
+		}
+		return holder.With(value, key)
+	}
+	address, port := &model.Value{Type: model.String, Implied: true}, &model.Value{Type: model.Number, Implied: true, Text: "0"}
+	if spec.Get("clusterIP").AsString() != "None" {
+		spec = allocate(spec, "clusterIP", address)
+		spec = allocate(spec, "clusterIPs", &model.Value{Type: model.List, Implied: true, Items: []*model.Value{address}})
+	}
+	balanced := serviceType == "LoadBalancer"
+	if balanced && spec.Get("externalTrafficPolicy").AsString() == "Local" {
+		spec = allocate(spec, "healthCheckNodePort", port)
+	}
+	optedOut := spec.Get("allocateLoadBalancerNodePorts").Equal(model.NewBool(false))
+	if ports := spec.Get("ports"); ports.Is(model.List) && (serviceType == "NodePort" || balanced && !optedOut) {
+		allocated := &model.Value{Type: model.List, Pos: ports.Pos}
+		for _, item := range ports.Items {
+			allocated.Items = append(allocated.Items, allocate(item, "nodePort", port))
+		}
+		spec = spec.With(allocated, "ports")
+	}
+	return o.Root.With(spec, "spec")
+}
+
 // replicaCounts returns the rules that write each cluster's count, where that is
 // not the object's own.
 func (o *object) replicaCounts(diags *model.Diagnostics) *override.Policy {
 	b, spec := o.binding, o.Root.Get("spec")
 	counts := &override.Policy{ID: b.Placement.ID, Scheduler: true}
 	write := func(clusters model.ClusterSet, key string, n int64) {
-		if written, _ := spec.Get(key).AsInt(); n != written && (n != 1 || !spec.Get(key).Absent()) {
+		written, given := spec.Get(key).AsInt()
+		if builtin := o.Group == "apps" || o.Group == "batch"; !given && builtin {
+			written = 1 // as each cluster fills it in
+		} else if !given {
+			diags.Warnf(o.Pos(), "default-shifts", "%s has no %s, so Karmada counts one replica and writes that into it", o.ID, key).
+				About(o.ID).Hintf("write %s in the object", key)
+		}
+		if n != written {
 			counts.Add(&override.Rule{Pos: b.Placement.Pos, Clusters: clusters, Steps: []*override.Step{
 				override.SetField(b.Placement.Pos, model.NewInt(n), "spec", key),
 			}})
@@ -69,8 +111,13 @@ func (o *object) replicaCounts(diags *model.Diagnostics) *override.Policy {
 			}
 		}
 		schedule.Apportion(completions, seats, o.backwards())
+		idle := b.Targets // counts kept from an earlier render can exceed the completions
 		for _, g := range groupSeats(seats) {
 			write(g.Clusters, "completions", g.Replicas)
+			idle = idle.Minus(g.Clusters)
+		}
+		if len(idle) > 0 {
+			write(idle, "completions", 0)
 		}
 	}
 	return counts

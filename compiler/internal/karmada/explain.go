@@ -115,7 +115,7 @@ func (o *object) explain(c *model.Cluster) model.Verdict {
 	}
 	for _, referrer := range o.referrers {
 		if _, there := replicasOn(referrer.binding.Next.Decision, c); there {
-			return model.Verdict{Outcome: model.Chosen, Reason: referrer.ID.String() + " needs it", Pos: referrer.Pos()}
+			return model.Verdict{Outcome: model.Chosen, Reason: referrer.String() + " needs it", Pos: referrer.Pos()}
 		}
 	}
 	return verdict

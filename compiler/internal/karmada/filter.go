@@ -24,8 +24,7 @@ func (s *scheduling) eligible(st *stage) model.ClusterSet {
 			set = set.Filter(func(c *model.Cluster) bool { return len(clusterField(c, field)) > 0 })
 		}
 	}
-	leaving := s.hub.Fleet.Restricted.Filter(func(c *model.Cluster) bool { return c.Deleting })
-	return set.Minus(leaving).Minus(s.evicting.Barred())
+	return set.Minus(s.hub.leaving).Minus(s.evicting.Barred())
 }
 
 // feasible returns the clusters that pass all filters. Those in waived, which

@@ -11,7 +11,7 @@ import (
 )
 
 // dependencies returns what an object refers to, read before any override.
-func dependencies(o *model.Object) (ids []model.ID) {
+func (h *hub) dependencies(o *model.Object) (ids []model.ID) {
 	k := kindOf(o)
 	found := refs.In(o.Root, k.refs)
 	for _, pod := range k.podSpecs(o.Root) {
@@ -31,11 +31,24 @@ func dependencies(o *model.Object) (ids []model.ID) {
 			return r.Kind == "PersistentVolumeClaim" && slices.ContainsFunc(templates, r.Name.Equal)
 		})
 	case o.Is("multicluster.x-k8s.io", "ServiceImport"):
-		found = append(found, refs.Ref{Kind: "Service", Name: model.NewString("derived-" + o.Name)})
+		return h.derivedService(o)
 	}
 	namespace := cmp.Or(o.Namespace, o.Root.Get("spec", "namespace").AsString()) // a SidecarSet names its own
 	for _, r := range found {
 		ids = append(ids, model.ID{Kind: r.Kind, Namespace: namespace, Name: r.Name.Text})
+	}
+	return ids
+}
+
+// derivedService returns the Service that a hub makes for a ServiceImport, and
+// its EndpointSlices.
+func (h *hub) derivedService(imported *model.Object) []model.ID {
+	name := "derived-" + imported.Name
+	ids := []model.ID{{Kind: "Service", Namespace: imported.Namespace, Name: name}}
+	for _, slice := range h.Catalog.OfKind("discovery.k8s.io", "EndpointSlice", imported.Namespace) {
+		if slice.Root.Get("metadata", "labels", "kubernetes.io/service-name").AsString() == name {
+			ids = append(ids, slice.ID)
+		}
 	}
 	return ids
 }
@@ -47,7 +60,7 @@ func (h *hub) addDependencies(objects []*object) {
 		if referrer.policy == nil || !referrer.binding.Next.Deps {
 			continue
 		}
-		for _, id := range dependencies(referrer.Object) {
+		for _, id := range h.dependencies(referrer.Object) {
 			i, exists := slices.BinarySearchFunc(objects, id, func(o *object, id model.ID) int { return o.Compare(id) })
 			if exists && !slices.Contains(objects[i].referrers, referrer) {
 				objects[i].follow(referrer)
@@ -64,9 +77,9 @@ func (o *object) follow(referrer *object) {
 	b, targets := o.binding, leader.Next.Targets()
 	o.referrers, b.NeededBy = append(o.referrers, referrer), append(b.NeededBy, leader)
 	b.Targets, b.Remembered = b.Targets.Union(targets), b.Remembered.Minus(targets)
-	b.Steps = append(b.Steps, "It follows "+referrer.ID.String()+", which refers to it, to "+words.Count(len(targets), "cluster")+".")
+	b.Steps = append(b.Steps, "It follows "+referrer.String()+", which refers to it, to "+words.Count(len(targets), "cluster")+".")
 	if b.Cause == "" && leader.Cause != "" {
-		b.Cause = "it follows " + referrer.ID.String() + ", for which " + leader.Cause
+		b.Cause = "it follows " + referrer.String() + ", for which " + leader.Cause
 	}
 	// An old copy that is still running needs it too.
 	b.Lingering, b.Unmark = append(b.Lingering, leader.Lingering...), b.Unmark.Union(leader.Unmark)
@@ -99,7 +112,7 @@ func (h *hub) addNamespaces(objects []*object) {
 			o.binding = h.NewBinding(o.ID, automatic, o.Object)
 		}
 		b := o.binding
-		o.everywhere, b.Targets, b.Remembered = true, h.Fleet.All, nil
+		o.everywhere, b.Targets, b.Remembered, b.Suspended = true, h.Fleet.All, nil, nil
 		b.Steps = append(b.Steps, "A Namespace goes to every cluster, with or without a policy.")
 	}
 }

@@ -17,9 +17,10 @@ import (
 
 // isGang reports whether the object is a job under ACK One's gang scheduling.
 // Whatever else such a policy selects is scheduled by its other fields.
-func (o *object) isGang() bool {
-	isJob := strings.HasSuffix(o.Kind, "Job") && !strings.HasSuffix(o.Kind, "CronJob") || o.Kind == "SparkApplication"
-	return o.policy != nil && o.policy.gang && isJob
+func (o *object) isGang() bool { return o.policy != nil && o.policy.gang && isJob(o.Kind) }
+
+func isJob(kind string) bool {
+	return strings.HasSuffix(kind, "Job") && !strings.HasSuffix(kind, "CronJob") || kind == "SparkApplication"
 }
 
 // used is the room that the jobs placed so far take on each cluster.
@@ -52,7 +53,11 @@ func (s *scheduling) placeGang(taken used, diags *model.Diagnostics) {
 	}
 	if !s.waits(st, lock.Decision{Deps: s.policy.spec.PropagateDeps}, diags) && len(s.current) == 0 {
 		b.Cause = cmp.Or(s.evicting.Cause(), "it is newly placed")
-		if st = s.findRoom(size, taken, lacks); len(b.Next.Chosen) == 0 {
+		switch st = s.findRoom(size, taken, lacks); {
+		case len(b.Next.Chosen) > 0:
+		case len(lacks) == 0:
+			b.Unfulfilled, b.Shortfall = noClusterFit, "no cluster qualifies"
+		default:
 			b.Unfulfilled, b.Shortfall = unschedulable, "no cluster has room for the whole job"
 		}
 	}

@@ -59,6 +59,7 @@ func Bind(in *work.Input, result *work.Result, diags *model.Diagnostics) {
 		}
 	}
 	h := &hub{Input: in, result: result, overrides: readOverrides(in, overriding, result, diags)}
+	h.leaving = in.Fleet.Restricted.Filter(func(c *model.Cluster) bool { return c.Deleting })
 	h.addPolicies(parallel.Map(propagation, diags, h.readPolicy))
 
 	objects := parallel.Map(in.Catalog.Workloads, diags, h.claim)
@@ -101,6 +102,7 @@ type hub struct {
 	result    *work.Result
 	overrides *overrides
 	claimants map[reach][]*policy
+	leaving   model.ClusterSet // the clusters that are being deleted
 }
 
 // A reader decodes and checks one policy of either sort.

@@ -174,7 +174,11 @@ func (r reader) metadata(e metadataOverrider, which string, strict bool) *overri
 }
 
 func (r reader) embedded(e fieldOverrider, strict bool) *override.Step {
-	if (len(e.JSON) > 0) == (len(e.YAML) > 0) {
+	switch both := len(e.JSON) > 0 && len(e.YAML) > 0; {
+	case both && !strict:
+		r.Warnf(e.At("json"), "unchecked-policy", "a fieldOverrider takes only one of json and yaml, so json is ignored")
+		e.JSON = nil
+	case both || len(e.JSON)+len(e.YAML) == 0:
 		r.Errorf(e.At(), "conflicting-fields", "a fieldOverrider takes exactly one of json and yaml")
 	}
 	r.checkPointer(e.At("fieldPath"), true)

@@ -120,6 +120,9 @@ func (p *policy) readReplicaScheduling() {
 	}
 	r.ackOnly(written.Node, "customSchedulingType", "the nearest is a spread constraint of exactly one cluster")
 	p.gang = written.Custom != ""
+	if p.gang && !r.Failed() && !slices.ContainsFunc(p.selectors, func(s resourceSelector) bool { return isJob(s.Kind) }) {
+		r.Warnf(written.At("customSchedulingType"), "no-effect", "Gang is for jobs, and this policy selects none")
+	}
 	if r.ack && written.Preference == "weighted" || written.Preference == "" {
 		written.Preference = "Weighted"
 	} else {
@@ -164,6 +167,8 @@ func (p *policy) readSpread() {
 			r.Errorf(s.At("maxGroups"), "invalid-policy", "maxGroups is below minGroups")
 		case repeated && s.Field != "":
 			r.Errorf(s.At("spreadByField"), "invalid-policy", "there are two constraints on %s", s.Field)
+		case s.Label != "":
+			r.Warnf(s.At("spreadByLabel"), "no-effect", "Karmada does not spread by a label; without a cluster constraint beside this one, it fails")
 		case s.Field == "zone" || s.Field == "provider":
 			r.Warnf(s.At("spreadByField"), "no-effect", "a constraint on %s only drops the clusters that have none; its groups are not counted", s.Field)
 		}

@@ -103,6 +103,8 @@ func (s *scheduling) due(st *stage, now lock.Decision) string {
 		return "the policy's placement changed"
 	case len(gone) > 0:
 		return words.Clusters(gone) + " left the inventory"
+	case len(s.current.Intersect(s.hub.leaving)) > 0:
+		return "it has to leave " + words.Clusters(s.current.Intersect(s.hub.leaving)) + ", whose deletion has begun"
 	case s.divides() && s.previous.Replicas() == s.demand.replicas:
 		return ""
 	case now.Fleet != "" && now.Fleet == s.previous.Fleet && now.Object == s.previous.Object && !s.lostClusters():

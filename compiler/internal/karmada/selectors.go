@@ -63,8 +63,12 @@ func (r reader) warnUnmatched(s *resourceSelector) {
 
 // rank matches the object, or patched in its place if that is not nil.
 func (s *resourceSelector) rank(o *model.Object, patched *model.Value) int {
+	name := o.Name
+	if patched != nil {
+		name = patched.Get("metadata", "name").AsString()
+	}
 	switch {
-	case s.Kind != o.Kind || s.Namespace != "" && s.Namespace != o.Namespace || s.Name != "" && s.Name != o.Name || s.APIVersion != o.APIVersion():
+	case s.Kind != o.Kind || s.Namespace != "" && s.Namespace != o.Namespace || s.Name != "" && s.Name != name || s.APIVersion != o.APIVersion():
 		return noMatch
 	case s.Name != "":
 		return byName

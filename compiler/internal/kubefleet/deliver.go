@@ -71,6 +71,9 @@ func checkMetadata(root, source *model.Value) *override.Fault {
 
 func openEnvelope(root *model.Value) (parts []override.Part, fault *override.Fault) {
 	envelope, data := model.NewObject(root), root.Get("data")
+	if envelope.Version != "v1beta1" {
+		return nil, &override.Fault{At: root.Get("apiVersion"), Message: "an envelope's only version is v1beta1"}
+	}
 	if n := len(data.AsMap()); n == 0 || n > maxEnveloped {
 		return nil, &override.Fault{At: data, Message: fmt.Sprintf("an envelope's data must be a map of 1 to %d objects", maxEnveloped)}
 	}

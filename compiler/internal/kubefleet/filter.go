@@ -56,7 +56,11 @@ func (p *placement) admit(c *model.Cluster) *schedule.Rejection {
 
 func (p *placement) tolerations() (tolerations []schedule.Toleration) {
 	for _, t := range p.spec.Policy.Tolerations {
-		tolerations = append(tolerations, t.read())
+		// Only a ResourcePlacement can have Equal without a key. In Kubernetes that
+		// would match any key, and here it matches none.
+		if t.Key != "" || t.Operator == "Exists" {
+			tolerations = append(tolerations, t.read())
+		}
 	}
 	return tolerations
 }

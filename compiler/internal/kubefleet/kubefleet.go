@@ -85,6 +85,7 @@ func Bind(in *work.Input, result *work.Result, diags *model.Diagnostics) {
 			}
 		}
 	}
+	overrides.warnOfMisplaced(docs, result.Rejected, diags)
 }
 
 // A placement is a ClusterResourcePlacement or a ResourcePlacement being decided.

@@ -3,6 +3,7 @@ package kubefleet
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/decode"
@@ -21,7 +22,10 @@ type overrider struct {
 	*override.Policy
 	d         *decode.Decoder
 	selectors []resourceSelector
-	placement model.ID // the only one that it applies to; zero for all
+	placement model.ID    // the only one that it applies to; zero for all
+	namedAt   model.Pos   // where that is named
+	findsAny  bool        // a selector matches an object of the sources
+	used      atomic.Bool // a placement delivers such an object
 }
 
 // A target is what an override's selector names.
@@ -43,7 +47,10 @@ func reached(o *model.Object) []target {
 	return []target{{model.ID{Kind: "Namespace", Name: o.Namespace}, "v1"}, {o.ID, o.Version}}
 }
 
-type overrides struct{ byTarget map[target][]*overrider }
+type overrides struct {
+	list     []*overrider
+	byTarget map[target][]*overrider
+}
 
 // of returns the overrides of an object in a placement, in the hub's order:
 // cluster overrides first.
@@ -52,10 +59,22 @@ func (all *overrides) of(o *model.Object, placement model.ID) (policies []*overr
 		for _, candidate := range all.byTarget[t] {
 			if (candidate.placement == placement || candidate.placement == model.ID{}) && !slices.Contains(policies, candidate.Policy) {
 				policies = append(policies, candidate.Policy)
+				candidate.used.Store(true)
 			}
 		}
 	}
 	return policies
+}
+
+// warnOfMisplaced warns of each override whose placement and objects both exist,
+// and never meet. It is for after the placements are decided.
+func (all *overrides) warnOfMisplaced(docs documents, rejected []model.ID, diags *model.Diagnostics) {
+	for _, o := range all.list {
+		if o.findsAny && !o.used.Load() && !o.d.Failed() && docs.placement(o.placement) != nil && !slices.Contains(rejected, o.placement) {
+			diags.Warnf(o.namedAt, "no-match", "%s selects none of this override's objects, so the override does nothing", o.placement).About(o.ID).
+				Hintf("name the placement that delivers them, or none to mean all")
+		}
+	}
 }
 
 func readOverrides(in *work.Input, docs documents, result *work.Result, diags *model.Diagnostics) *overrides {
@@ -65,7 +84,7 @@ func readOverrides(in *work.Input, docs documents, result *work.Result, diags *m
 	// The hub goes by the names of their snapshots, which end in a revision.
 	slices.SortStableFunc(read, func(a, b *overrider) int { return strings.Compare(a.Name+"-0", b.Name+"-0") })
 
-	all, counts := &overrides{map[target][]*overrider{}}, map[string]int{}
+	all, counts := &overrides{read, map[target][]*overrider{}}, map[string]int{}
 	type selection struct {
 		target
 		scope string
@@ -81,6 +100,7 @@ func readOverrides(in *work.Input, docs documents, result *work.Result, diags *m
 			if first, taken := selectedAt[key]; taken {
 				diags.Errorf(s.Value.Pos, "invalid-policy", "%s is selected for overriding twice", key.ID).About(o.ID).See(first, "it is also selected here").
 					Hintf("a hub allows one %s for each object, so put all its rules into one", o.Kind)
+				o.findsAny = false // it has been told why it does nothing
 			} else if !failed {
 				selectedAt[key], all.byTarget[key.target] = s.Value.Pos, append(all.byTarget[key.target], o)
 			}
@@ -118,6 +138,7 @@ func readOverride(in *work.Input, docs documents, object *model.Object, diags *m
 	}
 	o.selectors = slices.DeleteFunc(o.selectors, func(s resourceSelector) bool { return s.Value == nil })
 	for _, s := range o.selectors {
+		s.checkScope(o.d, object.Version)
 		o.checkSelector(in, s)
 	}
 	o.readPlacement(docs, spec)
@@ -136,7 +157,9 @@ func (o *overrider) checkSelector(in *work.Input, s resourceSelector) {
 		o.d.Errorf(s.At("labelSelector"), "invalid-policy", "an override selects by name, and takes no labelSelector")
 	case s.Name == "" && o.Namespace == "":
 		o.d.Errorf(s.At(), "missing-field", "name is required")
-	case o.d.Failed() || found != nil && found.Version == s.Version:
+	case found != nil && found.Version == s.Version:
+		o.findsAny = true
+	case o.d.Failed():
 	case o.Namespace == "" && in.Catalog.Scope(s.Group, s.Kind) == catalog.Namespaced:
 		o.d.Warnf(s.At("kind"), "no-match", "a ClusterResourceOverride does nothing to the namespaced kind %s", s.Kind).
 			Hintf("use a ResourceOverride, or select the Namespace")
@@ -144,7 +167,7 @@ func (o *overrider) checkSelector(in *work.Input, s resourceSelector) {
 		q := work.Query{ID: t.ID, Version: s.Version}
 		hint := in.NearMiss(q)
 		if envelope, key := envelopeOf(in.Catalog, t.ID); envelope != nil {
-			hint = "it is inside " + envelope.ID.String() + ": select that, and patch under /data/" + key
+			hint = "it is inside " + envelope.String() + ": select that, and patch under /data/" + key
 		}
 		o.d.Warnf(s.At(), "no-match", "the sources have no %s", q).Hint = hint
 	}
@@ -166,6 +189,7 @@ func (o *overrider) readPlacement(docs documents, spec overrideSpec) {
 	if ref == nil || ref.Name == "" {
 		return
 	}
+	o.namedAt = ref.At("name").Pos
 	if o.placement = placementID("", ref.Name); ref.Scope == "Namespaced" {
 		if o.placement = placementID(o.Namespace, ref.Name); o.Namespace == "" {
 			o.d.Errorf(ref.At("scope"), "invalid-policy", "a ClusterResourceOverride cannot name a ResourcePlacement")

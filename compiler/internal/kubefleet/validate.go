@@ -18,11 +18,12 @@ const maxName = 63
 
 // refuse reports what the hub's webhook refuses. That is not called for a
 // ResourcePlacement, which therefore gets away with it.
-func (p *placement) refuse(at *model.Value, format string, args ...any) *model.Diagnostic {
+func (p *placement) refuse(at *model.Value, format string, args ...any) {
 	if p.Namespace == "" {
-		return p.d.Errorf(at, "invalid-policy", format, args...)
+		p.d.Errorf(at, "invalid-policy", format, args...)
+		return
 	}
-	return p.d.Warnf(at, "unchecked-policy", format+"; a hub would refuse that in a ClusterResourcePlacement, and does not check a ResourcePlacement", args...)
+	p.d.Warnf(at, "unchecked-policy", format+"; a hub would refuse that in a ClusterResourcePlacement, and does not check a ResourcePlacement", args...)
 }
 
 func (p *placement) validate(o *model.Object) {
@@ -33,6 +34,11 @@ func (p *placement) validate(o *model.Object) {
 	p.validateType()
 	p.validateAffinity()
 	p.validateTolerations()
+	for _, s := range p.spec.Policy.Spread {
+		if s.TopologyKey != "" {
+			p.in.Fleet.WarnUnlabelled(p.d, s.At("topologyKey"))
+		}
+	}
 	p.readStrategy(o.Version)
 	for _, key := range []string{"revisionHistoryLimit", "statusReportingScope"} {
 		if p.spec.Has(key) {
@@ -49,10 +55,9 @@ func (p *placement) validateSelectors(version string) {
 		}
 	}
 	for _, s := range p.spec.ResourceSelectors {
-		switch scoping := s.SelectionScope == withSelectors; {
-		case scoping && version == "v1":
-			p.d.Errorf(s.At("selectionScope"), "invalid-value", "%s does not exist in v1", withSelectors).Hintf("use the apiVersion %s/v1beta1", group)
-		case scoping && s.isNamespace() && (s.Name == "" || s.LabelSelector != nil || namespaces > 1):
+		switch {
+		case !s.checkScope(p.d, version):
+		case s.SelectionScope == withSelectors && s.isNamespace() && (s.Name == "" || s.LabelSelector != nil || namespaces > 1):
 			p.d.Errorf(s.At(), "invalid-policy", "a %s selector needs a name, takes no labelSelector, and must be the only Namespace selector", withSelectors)
 		case s.Name != "" && s.LabelSelector != nil:
 			p.refuse(s.At("labelSelector"), "name and labelSelector exclude each other")
@@ -62,6 +67,15 @@ func (p *placement) validateSelectors(version string) {
 	if p.spec.StatusReportingScope == "NamespaceAccessible" && p.Namespace == "" && namespaces != 1 {
 		p.d.Errorf(p.spec.At("statusReportingScope"), "invalid-policy", "NamespaceAccessible needs exactly one Namespace selector")
 	}
+}
+
+// checkScope reports an error, and returns false, if the version lacks the selectionScope.
+func (s resourceSelector) checkScope(d *decode.Decoder, version string) bool {
+	if s.SelectionScope != withSelectors || version != "v1" {
+		return true
+	}
+	d.Errorf(s.At("selectionScope"), "invalid-value", "%s does not exist in v1", withSelectors).Hintf("use the apiVersion %s/v1beta1", group)
+	return false
 }
 
 func parseSelector(d *decode.Decoder, fleet *schedule.Fleet, written *schedule.LabelSelector) *schedule.Selector {

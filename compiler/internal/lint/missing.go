@@ -19,7 +19,7 @@ func (e *endState) checkDefinition(c objectCopy, root *model.Value, found *findi
 	})
 	if len(lacking) > 0 {
 		// The place is the CRD's, so that all its resources make one report.
-		found.on(c, lacking).Errorf(crd.Pos(), "missing-crd", "%s does not go to every cluster that gets a %s", crd.ID, c.Kind).
+		found.on(c, lacking).Errorf(crd.Pos(), "missing-crd", "%s does not go to every cluster that gets an object of the kind %s", crd.ID, c.Kind).
 			See(c.source.Pos(), "%s needs it", c.ID).
 			Hintf("place it there too; if something else installs it, annotate it with config.kubernetes.io/local-config: \"true\"")
 	}

@@ -10,7 +10,12 @@ import (
 
 // checkForm reports what an API server would refuse in the object itself.
 func (e *endState) checkForm(c objectCopy, root *model.Value, found *findings) {
-	for _, fault := range apiserver.Validate(root, e.Catalog.CRD(c.Group, c.Kind)) {
+	faults := apiserver.Validate(root, e.Catalog.CRD(c.Group, c.Kind))
+	// What is missing may only be misspelled; and to merge is to give a part on purpose.
+	if len(faults) == 0 && !fluxSwitch(root, "ssa", "Merge") {
+		faults = apiserver.ValidateWorkload(root)
+	}
+	for _, fault := range faults {
 		found.refuse(c, c.Clusters, fault)
 	}
 }
@@ -51,16 +56,19 @@ func annotation(root *model.Value, key string) *model.Value {
 	return root.Get("metadata", "annotations", key)
 }
 
+// fluxSwitch reads a switch as Flux does: from a label or an annotation, in any case.
+func fluxSwitch(root *model.Value, key, value string) bool {
+	return strings.EqualFold(annotation(root, fluxSwitches+key).AsString(), value) ||
+		strings.EqualFold(root.Get("metadata", "labels", fluxSwitches+key).AsString(), value)
+}
+
 // neverUpdated reports whether the object asks to be made afresh, or left alone,
 // where it would otherwise be updated. Argo CD's Replace=true is not enough without
 // Force=true: the server holds a replacement to the same rules as a patch.
 func neverUpdated(root *model.Value) bool {
-	flux := func(key, value string) bool {
-		return strings.EqualFold(annotation(root, fluxSwitches+key).AsString(), value) ||
-			strings.EqualFold(root.Get("metadata", "labels", fluxSwitches+key).AsString(), value)
-	}
 	options := strings.FieldsFunc(annotation(root, argoOptions).AsString(), func(r rune) bool { return r == ',' || r == ' ' })
-	return flux("force", "enabled") || flux("reconcile", "disabled") || flux("ssa", "Ignore") || flux("ssa", "IfNotPresent") ||
+	return fluxSwitch(root, "force", "enabled") || fluxSwitch(root, "reconcile", "disabled") ||
+		fluxSwitch(root, "ssa", "Ignore") || fluxSwitch(root, "ssa", "IfNotPresent") ||
 		slices.Contains(options, "Force=true") || annotation(root, "argocd.argoproj.io/hook") != nil
 }
 

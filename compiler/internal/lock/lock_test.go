@@ -55,6 +55,20 @@ func TestFormatOneOpensWhole(t *testing.T) {
 	}
 }
 
+func TestLineEndingsAreNoDamage(t *testing.T) {
+	written := string(formatOne(t))
+	for name, text := range map[string]string{
+		"CRLF":             strings.ReplaceAll(written, "\n", "\r\n"),
+		"byte-order mark":  "\uFEFF" + written,
+		"no final newline": strings.TrimSuffix(written, "\n"),
+		"blank lines":      written + "\n\n",
+	} {
+		if l, _, err := read([]byte(text)); err != nil || string(l.Bytes()) != written {
+			t.Errorf("%s: the lock differs, or has the error %v", name, err)
+		}
+	}
+}
+
 func TestAJoiningClusterChangesTwoLines(t *testing.T) {
 	l, all, _ := read(formatOne(t), "d")
 	joiner := all.Named("d")

@@ -26,10 +26,11 @@ var ErrNewer = errors.New("it was written by a newer fleetc")
 // have not been looked up. That way it can be read beside the sources.
 type Text struct{ root *model.Value }
 
-var formatLine = regexp.MustCompile(`(?m)^format: (\d+)\r?$`)
+var formatLine = regexp.MustCompile(`(?m)^format: (\d+)$`)
 
 // Parse checks the file's format and checksum, and parses it.
 func Parse(data []byte) (Text, error) {
+	data = asWritten(data)
 	match := formatLine.FindSubmatch(data)
 	if match == nil {
 		return Text{}, errors.New("it has no format line")
@@ -38,11 +39,20 @@ func Parse(data []byte) (Text, error) {
 		return Text{}, fmt.Errorf("%w: its format is %s, and this one reads up to %d", ErrNewer, match[1], format)
 	}
 	end := bytes.LastIndex(data, []byte("\n"+checksumKey)) + 1
-	if string(data[end:]) != checksumLine(data[:end]) {
+	if string(data[end:])+"\n" != checksumLine(data[:end]) {
 		return Text{}, errors.New("its checksum does not match, so it was edited, merged or cut short")
 	}
 	root, err := yaml.ParseValue(data[:end])
 	return Text{root}, err
+}
+
+// asWritten undoes what git on Windows, or an editor's mere saving, does to a file.
+func asWritten(data []byte) []byte {
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if bytes.IndexByte(data, '\r') >= 0 {
+		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	}
+	return bytes.TrimRight(data, " \n")
 }
 
 // Resolve returns the lock, and the plan's clusters: those of the inventory and,

@@ -2,6 +2,8 @@ package override
 
 import (
 	"encoding/base64"
+	"slices"
+	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/apiserver"
 	"github.com/fleetc/fleetc/compiler/internal/pointer"
@@ -62,6 +64,9 @@ var dependentDefaults = map[[2]string]string{
 
 func warnOfShiftedDefault(root *model.Value, p Patch, segments []string, env *env) {
 	last := len(segments) - 1
+	if segments[last] == "image" {
+		warnOfShiftedPullPolicy(pointer.Get(root, segments[:last]), p.Value.AsString(), p.Pos, env)
+	}
 	sibling, depends := dependentDefaults[[2]string{env.object.Kind, segments[last]}]
 	if !depends {
 		return
@@ -75,4 +80,30 @@ func warnOfShiftedDefault(root *model.Value, p Patch, segments []string, env *en
 			}
 		})
 	}
+}
+
+// warnOfShiftedPullPolicy is for a container that is about to get another image.
+func warnOfShiftedPullPolicy(container *model.Value, image string, pos model.Pos, env *env) {
+	policy := container.Get("imagePullPolicy")
+	if policy == nil || !policy.Implied || policy.Text == defaultPullPolicy(image) {
+		return
+	}
+	env.check(func(final *model.Value) {
+		pod := final.Get(apiserver.PodSpecPath(env.object.Group, env.object.Kind)...)
+		stillShifted := slices.ContainsFunc(slices.Concat(pod.Get("initContainers").AsList(), pod.Get("containers").AsList()), func(c *model.Value) bool {
+			return c.Get("name") == container.Get("name") && c.Get("imagePullPolicy") == policy && policy.Text != defaultPullPolicy(c.Get("image").AsString())
+		})
+		if stillShifted {
+			env.diags.Warnf(pos, "default-shifts", "changing an image also changes the default of imagePullPolicy in %s, which a hub would keep at %s",
+				env.object.ID, policy.Text).About(env.object.ID).Hintf("write imagePullPolicy in the object")
+		}
+	})
+}
+
+func defaultPullPolicy(image string) string {
+	name, _, pinned := strings.Cut(image, "@")
+	if _, tag, tagged := strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ":"); tag == "latest" || image != "" && !tagged && !pinned {
+		return "Always"
+	}
+	return "IfNotPresent"
 }

@@ -55,6 +55,7 @@ func (e ImageEdit) editAt(v *model.Value, segments []string, env *env) (*model.V
 		env.images[old.Text] = parsed
 	}
 	edited := &model.Value{Type: model.String, Pos: e.Pos, Text: e.edit(parsed, env).String()}
+	warnOfShiftedPullPolicy(pointer.Get(v, segments[:len(segments)-1]), edited.Text, e.Pos, env)
 	return Patch{Op: Replace, Value: edited}.edit(v, segments, 0)
 }
 

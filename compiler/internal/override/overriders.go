@@ -47,9 +47,9 @@ func eachContainer(root *model.Value, edit func(*model.Value) (*model.Value, err
 // ContainerList returns the step for an entry of commandOverrider or
 // argsOverrider: it adds items to, or removes them from, a container's list.
 func ContainerList(pos model.Pos, list, containerName, op string, items []*model.Value) *Step {
-	edit := func(container *model.Value) (*model.Value, error) {
+	edit := func(container *model.Value) *model.Value {
 		if container.Get("name").AsString() != containerName {
-			return container, nil
+			return container
 		}
 		edited := &model.Value{Type: model.List, Pos: pos, Items: slices.Clone(container.Get(list).AsList())}
 		if op == Add {
@@ -58,14 +58,16 @@ func ContainerList(pos model.Pos, list, containerName, op string, items []*model
 			edited.Items = slices.DeleteFunc(edited.Items, func(v *model.Value) bool { return slices.ContainsFunc(items, v.Equal) })
 		}
 		if edited.Equal(container.Get(list)) {
-			return container, nil
+			return container
 		}
-		return container.With(edited, list), nil
+		return container.With(edited, list)
 	}
 	return &Step{
-		Pos:   pos,
-		idle:  fmt.Sprintf("no container named %q that it reaches has %s to change", containerName, list),
-		apply: func(root *model.Value, _ *env) (*model.Value, error) { return eachContainer(root, edit) },
+		Pos:  pos,
+		idle: fmt.Sprintf("no container named %q that it reaches has %s to change", containerName, list),
+		apply: func(root *model.Value, _ *env) (*model.Value, error) {
+			return eachContainer(root, func(container *model.Value) (*model.Value, error) { return edit(container), nil })
+		},
 	}
 }
 

@@ -87,6 +87,18 @@ func (f *Fleet) WarnUnmatched(d *decode.Decoder, at *model.Value, s *Selector) {
 	}
 }
 
+// WarnUnlabelled warns if no cluster has the label that the string key names.
+func (f *Fleet) WarnUnlabelled(d *decode.Decoder, key *model.Value) {
+	inUse := f.labels().values
+	if inUse[key.Text] != nil {
+		return
+	}
+	diag := d.Warnf(key, "no-match", "no cluster has the label %s", key.Text)
+	if guess := words.Nearest(key.Text, slices.Collect(maps.Keys(inUse))); guess != "" {
+		diag.Hintf("did you mean %q?", guess)
+	}
+}
+
 // A memo computes the value for each key once.
 type memo[V any] struct{ entries sync.Map }
 

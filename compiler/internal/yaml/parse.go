@@ -21,6 +21,7 @@ type Document struct {
 func Parse(file *model.File, diags *model.Diagnostics) []Document {
 	r := reader{file: file, diags: diags, fast: fastParser{file: file}}
 	r.stream(file.Text)
+	r.findOddSpaces()
 	return slices.DeleteFunc(r.documents, func(d Document) bool { return d.Root.Absent() })
 }
 

@@ -131,6 +131,7 @@ func TestMistakesAreNamedAtTheirLine(t *testing.T) {
 		tab      = "error[syntax]: the line is indented with a tab"
 		fence    = "error[syntax]: this is a Markdown code fence, not YAML"
 		conflict = "error[syntax]: this is a marker of an unresolved git conflict"
+		oddSpace = "error[syntax]: this looks like a space, but is the character "
 	)
 	for text, want := range map[string][]string{
 		"a:\n\tb: 1\n":                             {"f:2:1: " + tab},
@@ -171,6 +172,9 @@ func TestMistakesAreNamedAtTheirLine(t *testing.T) {
 		"a: 1\nb: caf\xe9\n":                       {"f:2:7: error[encoding]: the file is neither valid UTF-8 nor valid UTF-16"},
 		"\xff\xfea\x00\x00\xd8":                    {"f:1:2: error[encoding]: the file is neither valid UTF-8 nor valid UTF-16"},
 		"PK\x03\x04\x00":                           {"f:1:5: error[encoding]: the file is binary, not text"},
+		"a:\n\u00a0\u00a0b: 1\n":                   {"f:2:1: " + oddSpace + "U+00A0"},
+		"a: 1\nb:\u3000x\nc: 1\n":                  {"f:2:3: " + oddSpace + "U+3000"},
+		"a: x\u00a0y\nb: |\n  \u00a0text\n":        nil,
 		"a: 1\n<<: {a: 2}\n": {
 			`f:1:1: warning[merge-order]: the key "a" is overwritten by the merge below it, as in kubectl; kustomize would keep it`, "f:2:1",
 		},

@@ -27,7 +27,7 @@ func (r *reader) syntaxError(s section, err error) {
 	}
 	lines := slices.Collect(strings.Lines(string(s.text)))
 	f := fault{r, s, lines, faultyLine(s.text, lines, err)}
-	if f.conflict() || f.template() || f.backtick() || f.json() || f.tab() {
+	if f.conflict() || f.template() || f.backtick() || f.json() || f.tab() || f.oddSpace() {
 		return
 	}
 	message, hint := explain(problem)

@@ -66,7 +66,9 @@ func ParseMarker(data []byte) (Marker, error) {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&file); err != nil {
+	if err := decoder.Decode(&file); errors.As(err, new(*time.ParseError)) {
+		return Marker{}, errors.New("its time is not written like 2026-01-02T15:04:05Z")
+	} else if err != nil {
 		return Marker{}, err
 	}
 	if file.Time.IsZero() || file.Asked == nil {

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -35,8 +36,8 @@ type output struct {
 }
 
 // Build returns the objects of the kustomization in dir, which was added. It is
-// built once, however often it is asked for.
-func (g *Graph) Build(dir string) []model.Document {
+// built once, however often it is asked for. A build that ctx stops reports nothing.
+func (g *Graph) Build(ctx context.Context, dir string) []model.Document {
 	k := g.byDir[dir]
 	switch {
 	case k.built || k.broken:
@@ -44,7 +45,7 @@ func (g *Graph) Build(dir string) []model.Document {
 		g.diags.Notef(k.root.Pos, "unused-file", "not built: no kustomization uses this Component").
 			Hintf("list its folder under components in a kustomization")
 	default:
-		k.built, k.documents = true, g.newBuild(k).documents()
+		k.built, k.documents = true, g.newBuild(k).documents(ctx)
 	}
 	return k.documents
 }
@@ -67,11 +68,12 @@ func (g *Graph) newBuild(top *kustomization) *build {
 	return b
 }
 
-func (b *build) documents() []model.Document {
+func (b *build) documents(ctx context.Context) []model.Document {
 	if len(b.charts) > 0 {
 		scratch, err := os.MkdirTemp("", "fleetc-helm-")
 		if err == nil {
 			defer os.RemoveAll(scratch)
+			defer stopHelmWith(ctx, scratch)()
 			b.view.root = filepath.Join(scratch, filepath.Base(b.repo.Root))
 			err = writeCharts(b.view.root, b.charts)
 		}
@@ -80,36 +82,44 @@ func (b *build) documents() []model.Document {
 			return nil
 		}
 	}
-	outputs, err := b.traced()
-	if err != nil {
-		b.reportFailure(err)
+	outputs, ok := b.outputs(ctx)
+	if !ok {
 		return nil
 	}
 	documents := b.place(outputs)
 	if len(b.charts) > 0 && b.helm.Check {
-		b.checkStable(outputs)
+		b.checkStable(ctx, outputs)
 	}
 	b.noteLocalConfig()
 	return documents
 }
 
+// outputs builds, and reports why if that fails.
+func (b *build) outputs(ctx context.Context) (outputs []output, ok bool) {
+	outputs, err := b.traced(ctx)
+	if err != nil && ctx.Err() == nil {
+		b.reportFailure(err)
+	}
+	return outputs, err == nil
+}
+
 // traced builds with origin annotations, and takes them off again.
-func (b *build) traced() ([]output, error) {
+func (b *build) traced(ctx context.Context) ([]output, error) {
 	asked := each(b.top.root, "buildMetadata")
 	if slices.ContainsFunc(asked, func(v *model.Value) bool { return v.Text == types.OriginAnnotations }) {
-		return b.run(b.top.root, false)
+		return b.run(ctx, b.top.root, false)
 	}
 	if !slices.ContainsFunc(b.top.root.Without("apiVersion").Without("kind").Fields, func(f model.Field) bool { return !f.Value.Absent() }) {
-		return b.run(b.top.root, false) // kustomize refuses it as empty, unless we add to it
+		return b.run(ctx, b.top.root, false) // kustomize refuses it as empty, unless we add to it
 	}
 	tracing := b.top.root.With(model.NewList(append(asked, model.NewString(types.OriginAnnotations))...), "buildMetadata")
-	outputs, err := b.run(tracing, true)
+	outputs, err := b.run(ctx, tracing, true)
 	if err == nil && !slices.ContainsFunc(outputs, mentionsTracing) {
 		return outputs, nil
 	}
 	// Tracing may be the cause: a replacement can copy the annotations
 	// elsewhere, and a patch can test them.
-	plain, err := b.run(b.top.root, false)
+	plain, err := b.run(ctx, b.top.root, false)
 	if len(plain) == len(outputs) {
 		for i := range plain {
 			plain[i].origin = outputs[i].origin
@@ -124,7 +134,10 @@ func mentionsTracing(o output) bool {
 }
 
 // run builds with top as the topmost kustomization's content.
-func (b *build) run(top *model.Value, stripOrigins bool) (outputs []output, err error) {
+func (b *build) run(ctx context.Context, top *model.Value, stripOrigins bool) (outputs []output, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	b.view.kustomizations[b.top.dir] = yaml.Append(nil, top)
 	options := krusty.MakeDefaultOptions()
 	options.LoadRestrictions = types.LoadRestrictionsNone // as in Flux: the view confines

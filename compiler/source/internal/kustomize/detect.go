@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetc/fleetc/compiler/internal/yaml"
 	"github.com/fleetc/fleetc/compiler/source/internal/repo"
 	"github.com/fleetc/fleetc/model"
 )
@@ -47,7 +48,9 @@ func NoteFlux(file string, parsed *repo.Parsed, diags *model.Diagnostics) {
 	if !hasName(path.Base(file)) {
 		return
 	}
-	if version := fluxVersion(parsed); version != nil {
+	// With resources it is kustomize's under the wrong apiVersion, which the catalog refuses.
+	mislabelled := slices.ContainsFunc(parsed.Documents, func(doc yaml.Document) bool { return doc.Root.Get("resources") != nil })
+	if version := fluxVersion(parsed); version != nil && !mislabelled {
 		diags.Notef(version.Pos, "flux-kustomization", "this is Flux's Kustomization, not kustomize's, so its folder is read as plain files").
 			Hintf("give the file another name: kustomize and Flux fail on a folder that has it under this one")
 	}

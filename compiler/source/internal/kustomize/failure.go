@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"encoding/base64"
 	"path/filepath"
 	"strings"
@@ -8,6 +9,9 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/yaml"
 	"github.com/fleetc/fleetc/model"
 )
+
+// helmFailure is in kustomize's message whenever helm has failed.
+const helmFailure = "unable to run: 'helm"
 
 // reportFailure turns kustomize's error into a diagnostic, at the part of a
 // kustomization that it is most likely about.
@@ -29,7 +33,15 @@ func (b *build) reportFailure(err error) {
 		message = match[1]
 	}
 	message = strings.ReplaceAll(message, b.view.root+string(filepath.Separator), "")
-	diag := b.diags.Errorf(at, "kustomize", "%s", b.top.describe(message))
+	var diag *model.Diagnostic
+	switch described := b.top.describe(message); {
+	case strings.Contains(message, helmFailure):
+		diag = b.diags.Errorf(at, "helm", "helm failed: %s", strings.TrimPrefix(described, "Error: "))
+	case strings.Contains(message, "number of previous names"): // kustomize joins those with commas
+		diag = b.diags.Errorf(cmp.Or(b.findComma(), at), "invalid-name", "kustomize cannot handle a comma in a name, namespace or kind")
+	default:
+		diag = b.diags.Errorf(at, "kustomize", "%s", described)
+	}
 	switch {
 	case strings.Contains(message, "unsupported type: map["):
 		diag.Hintf("kustomize takes only strings as keys: put a key such as 9000 in quotes")
@@ -39,6 +51,24 @@ func (b *build) reportFailure(err error) {
 	if k != b.top {
 		diag.See(b.top.root.Pos, "while building this kustomization")
 	}
+}
+
+// findComma returns the place of a name, namespace or kind that has a comma.
+func (b *build) findComma() model.Pos {
+	for _, k := range b.all {
+		names := texts(k.root, "namespace", "namePrefix", "nameSuffix")
+		for _, file := range k.resources {
+			for _, doc := range b.repo.Parse(file).Documents {
+				names = append(names, texts(doc.Root, "kind", "metadata.name", "metadata.namespace")...)
+			}
+		}
+		for _, v := range names {
+			if strings.Contains(v.Text, ",") {
+				return v.Pos
+			}
+		}
+	}
+	return model.Pos{}
 }
 
 // blame returns the place in k that a message names.
@@ -68,7 +98,13 @@ func (k *kustomization) blame(message string) model.Pos {
 		}
 	}
 	for _, c := range k.charts {
-		consider("unable to run: 'helm", c.pos)
+		consider(helmFailure, c.pos)
+	}
+	for _, key := range []string{"apiVersion", "kind"} {
+		for _, v := range texts(k.root, key) {
+			consider(key+" should be", v.Pos)
+			consider(key+" for ", v.Pos)
+		}
 	}
 	return at
 }

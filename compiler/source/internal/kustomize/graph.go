@@ -24,6 +24,8 @@ type Graph struct {
 	byDir     map[string]*kustomization
 	used      map[string]bool // files and chart folders
 	delivered map[string]bool // files that are resources
+
+	unscannedCharts bool // a kustomization names charts, and Helm is not enabled
 }
 
 // A kustomization is one folder's, as scanning found it.
@@ -70,6 +72,9 @@ func (g *Graph) Includes(dir string) bool { return g.byDir[dir].included }
 
 // Uses reports whether a kustomization uses the file or chart folder.
 func (g *Graph) Uses(p string) bool { return g.used[p] }
+
+// MayUseChart is like Uses, and also true if there is no telling.
+func (g *Graph) MayUseChart(dir string) bool { return g.used[dir] || g.unscannedCharts }
 
 // Delivers reports whether a kustomization has the file among its resources.
 func (g *Graph) Delivers(file string) bool { return g.delivered[file] }

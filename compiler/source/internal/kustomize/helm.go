@@ -83,6 +83,7 @@ func (s *scanner) chart(entry, globals *model.Value) {
 
 func (s *scanner) helmUsable(entry, globals *model.Value) bool {
 	if !s.helm.Enabled {
+		s.unscannedCharts = true
 		s.diags.Errorf(entry.Pos, "helm", "this kustomization builds a Helm chart, and Helm is not enabled").
 			Hintf("pass --enable-helm, or set `enableHelm: true` in fleetc.yaml")
 		return false
@@ -168,7 +169,7 @@ func (s *scanner) chartFile(c chart, route, file string) error {
 	data, err := s.repo.Read(file)
 	s.used[file], c.files[route] = true, data
 	if ref := outsideSchema(route, data, 0); ref != "" {
-		s.diags.Errorf(s.repo.Start(file), "remote-base", "the chart's schema refers to %s, which helm would fetch", ref).
+		s.diags.Errorf(s.repo.Start(file), "helm", "the chart's schema refers to %s, which helm would fetch", ref).
 			Hintf("copy that schema into values.schema.json, or remove the file")
 	}
 	return err

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,10 +11,9 @@ import (
 )
 
 // checkStable builds again, and warns of each object that comes out otherwise.
-func (b *build) checkStable(first []output) {
-	second, err := b.traced()
-	if err != nil {
-		b.reportFailure(err)
+func (b *build) checkStable(ctx context.Context, first []output) {
+	second, ok := b.outputs(ctx)
+	if !ok {
 		return
 	}
 	again := map[model.ID]*model.Value{}

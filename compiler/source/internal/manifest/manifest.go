@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetc/fleetc/compiler/internal/words"
 	"github.com/fleetc/fleetc/compiler/internal/yaml"
 	"github.com/fleetc/fleetc/model"
 )
@@ -14,28 +15,57 @@ import (
 // replaced by their items. Any other gets a note.
 func Objects(parsed []yaml.Document, diags *model.Diagnostics) []model.Document {
 	objects := make([]model.Document, 0, len(parsed))
+	var skipped []*model.Value
 	for _, doc := range parsed {
 		switch {
 		case doc.Root.Absent():
 		case isObject(doc.Root):
 			objects = appendObject(objects, doc, diags)
+		case hasItemWith(doc.Root, "apiVersion", "metadata"):
+			diags.Warnf(doc.Root.Pos, "bare-list", "skipped: this document is a bare list of objects").
+				Hintf("separate the objects with ---, or make them the items of a v1 List")
 		default:
-			noteSkipped(doc.Root, diags)
+			skipped = append(skipped, doc.Root)
 		}
 	}
+	noteSkipped(skipped, diags)
 	return objects
 }
 
 func isObject(v *model.Value) bool { return v.Get("apiVersion") != nil || v.Get("kind") != nil }
 
-func noteSkipped(v *model.Value, diags *model.Diagnostics) {
-	if slices.ContainsFunc(v.Items, func(item *model.Value) bool { return item.Get("apiVersion") != nil && item.Get("metadata") != nil }) {
-		diags.Warnf(v.Pos, "not-an-object", "skipped: this document is a bare list of objects").
-			Hintf("separate the objects with ---, or make them the items of a v1 List")
+func hasItemWith(list *model.Value, key, other string) bool {
+	return slices.ContainsFunc(list.Items, func(item *model.Value) bool { return item.Get(key) != nil && item.Get(other) != nil })
+}
+
+// noteSkipped makes one note for a file: that of a log or a data set has thousands of documents.
+func noteSkipped(documents []*model.Value, diags *model.Diagnostics) {
+	if len(documents) == 0 {
 		return
 	}
-	diags.Notef(v.Pos, "not-an-object", "skipped: this document has neither apiVersion nor kind").
+	diag := diags.Notef(documents[0].Pos, "not-an-object", "skipped: this document has neither apiVersion nor kind").
 		Hintf("if the file is not meant for the clusters, list it under exclude in fleetc.yaml")
+	if what, key := forKustomize(documents[0]); what != "" {
+		diag.Message = "skipped: this is " + what + " that no kustomization uses"
+		diag.Hintf("list it under %s in a kustomization, or under exclude in fleetc.yaml", key)
+	}
+	if len(documents) > 1 {
+		diag.See(documents[1].Pos, "the same goes for %s, from here on", words.Count(len(documents)-1, "more document"))
+	}
+}
+
+// forKustomize recognises a document that kustomize would take under some key.
+func forKustomize(v *model.Value) (what, key string) {
+	isFieldSpecs := func(f model.Field) bool {
+		return hasItemWith(f.Value, "kind", "path") || hasItemWith(f.Value, "kind", "fieldSpecs")
+	}
+	switch {
+	case hasItemWith(v, "op", "path"):
+		return "a JSON patch", "patches"
+	case slices.ContainsFunc(v.Fields, isFieldSpecs):
+		return "a transformer configuration", "configurations"
+	}
+	return "", ""
 }
 
 func appendObject(objects []model.Document, doc yaml.Document, diags *model.Diagnostics) []model.Document {

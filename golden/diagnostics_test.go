@@ -1,0 +1,110 @@
+package golden
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Users waive diagnostics by their codes, so none may come or go unnoticed.
+func TestEveryDiagnosticIsDocumented(t *testing.T) {
+	reported, documented := reportedCodes(t), documentedCodes(t)
+	for _, code := range slices.Sorted(maps.Keys(reported)) {
+		severities := strings.Join(slices.Sorted(maps.Keys(reported[code])), ", ")
+		if documented[code] != severities {
+			t.Errorf("docs/diagnostics.md needs the row\n| `%s` | %s | cause | cure |\nfor %s", code, severities, slices.Sorted(maps.Values(reported[code])))
+		}
+	}
+	for code := range documented {
+		if reported[code] == nil {
+			t.Errorf("docs/diagnostics.md lists %s, which nothing reports", code)
+		}
+	}
+}
+
+// documentedCodes returns the severities of each code, as its row spells them.
+func documentedCodes(t *testing.T) map[string]string {
+	page, err := os.ReadFile("../docs/diagnostics.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	row := regexp.MustCompile("(?m)^\\| `([a-z]+(?:-[a-z]+)*)` \\| ([a-z, ]+) \\| .+ \\| .+ \\|\r?$")
+	codes := map[string]string{}
+	for _, cells := range row.FindAllStringSubmatch(string(page), -1) {
+		if codes[cells[1]] != "" {
+			t.Errorf("docs/diagnostics.md lists %s twice", cells[1])
+		}
+		codes[cells[1]] = cells[2]
+	}
+	return codes
+}
+
+// reporters are the methods of model.Diagnostics. A wrapper of one has its name,
+// and also takes the code second: a code that arrives in any other way fails the test.
+var reporters = map[string]string{"Errorf": "error", "Warnf": "warning", "Notef": "note"}
+
+// codeUses holds, by code and then by severity, one place that reports it.
+type codeUses map[string]map[string]string
+
+func reportedCodes(t *testing.T) codeUses {
+	uses, files := codeUses{}, token.NewFileSet()
+	err := doublestar.GlobWalk(os.DirFS(".."), "{cmd,compiler,model,renderers}/**/*.go", func(path string, _ fs.DirEntry) error {
+		if strings.HasSuffix(path, "_test.go") {
+			return nil
+		}
+		file, err := parser.ParseFile(files, "../"+path, nil, parser.SkipObjectResolution)
+		if err == nil && !slices.ContainsFunc(file.Imports, func(i *ast.ImportSpec) bool { return i.Path.Value == `"testing"` }) {
+			uses.scan(t, files, file)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return uses
+}
+
+func (uses codeUses) scan(t *testing.T, files *token.FileSet, file *ast.File) {
+	ast.PreorderStack(file, nil, func(node ast.Node, above []ast.Node) bool {
+		if wrapper, ok := node.(*ast.FuncDecl); ok {
+			return reporters[wrapper.Name.Name] == ""
+		}
+		method, ok := node.(*ast.SelectorExpr)
+		if !ok || reporters[method.Sel.Name] == "" {
+			return true
+		}
+		if receiver, ok := method.X.(*ast.Ident); ok && receiver.Name == "fmt" {
+			return true
+		}
+		place, code := files.Position(method.Pos()).String(), literalCode(above[len(above)-1])
+		if code == "" {
+			t.Errorf("%s: call %s with the code written out, so that it can be found", place, method.Sel.Name)
+			return true
+		}
+		if uses[code] == nil {
+			uses[code] = map[string]string{}
+		}
+		uses[code][reporters[method.Sel.Name]] = place
+		return true
+	})
+}
+
+// literalCode returns the second argument of a call, if that is a string literal.
+func literalCode(node ast.Node) (code string) {
+	if call, ok := node.(*ast.CallExpr); ok && len(call.Args) > 2 {
+		if literal, ok := call.Args[1].(*ast.BasicLit); ok {
+			code, _ = strconv.Unquote(literal.Value)
+		}
+	}
+	return code
+}
