@@ -1,0 +1,115 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+)
+
+const repositoryURL = "--url=git@example.com:org/fleet.git"
+
+// objects returns the documents of a YAML stream by kind, namespace and name.
+func (w workspace) objects(stream string) map[string]*unstructured.Unstructured {
+	w.Helper()
+	objects := map[string]*unstructured.Unstructured{}
+	for document := range strings.SplitSeq(stream, "\n---") {
+		o := &unstructured.Unstructured{}
+		if w.check(yaml.Unmarshal([]byte(document+"\n"), &o.Object)); o.Object != nil {
+			objects[path.Join(o.GetKind(), o.GetNamespace(), o.GetName())] = o
+		}
+	}
+	return objects
+}
+
+// Flux and kustomize build exactly what fleetc says a cluster gets, and an API server takes it.
+func TestFixturesSync(t *testing.T) {
+	fixtures, err := filepath.Glob(filepath.Join(root, "fixtures", "*", "*.yaml"))
+	if err != nil || fixtures == nil {
+		t.Fatal("no fixtures", err)
+	}
+	fleets := map[string]bool{}
+	for _, file := range fixtures {
+		fleets[filepath.Dir(file)] = true
+	}
+	for fleet := range fleets {
+		t.Run(filepath.Base(fleet), func(t *testing.T) {
+			w := newWorkspace(t)
+			w.startClusters("server")
+			w.run("fleetc", "render", fleet, "--out=rendered")
+			// flux build rewrites kustomization.yaml while it runs.
+			w.run("cp", "-R", "rendered", "checkout")
+			for _, folder := range w.glob("rendered/clusters/*") {
+				cluster := path.Base(folder)
+				want := w.objects(w.run("fleetc", "render", fleet, "--out=rendered", "--cluster="+cluster))
+				w.equal("objects of "+cluster, len(want), len(w.glob(folder+"/*/*.yaml")))
+				w.equal("kustomize build of "+cluster, w.objects(w.run("kustomize", "build", folder)), want)
+
+				built := w.in("checkout").fluxBuild(fleet, cluster)
+				for _, o := range want {
+					for key, value := range map[string]string{"name": "fleet", "namespace": "flux-system"} {
+						w.check(unstructured.SetNestedField(o.Object, value, "metadata", "labels", "kustomize.toolkit.fluxcd.io/"+key))
+					}
+				}
+				w.equal("flux build of "+cluster, w.objects(built), want)
+				if len(want) > 0 {
+					w.applyInStages(folder, built)
+				}
+			}
+		})
+	}
+}
+
+// fluxBuild builds a cluster at the path that its generated Kustomization names.
+func (w workspace) fluxBuild(fleet, cluster string) string {
+	w.Helper()
+	bootstrap := w.objects(w.run("fleetc", "bootstrap", "flux", fleet, "--cluster="+cluster, repositoryURL, "--branch=rendered"))
+	kustomization := bootstrap["Kustomization/flux-system/fleet"].Object
+	text, err := yaml.Marshal(kustomization)
+	w.check(err)
+	w.write("sync.yaml", string(text))
+	folder, _, err := unstructured.NestedString(kustomization, "spec", "path")
+	w.check(err)
+	return w.run("flux", "build", "kustomization", "fleet", "--path="+folder, "--kustomization-file=sync.yaml", "--dry-run")
+}
+
+// applyInStages begins, as Flux does, with what other objects need.
+func (w workspace) applyInStages(folder, built string) {
+	w.Helper()
+	for _, file := range w.glob(folder + "/_cluster/namespace_*") {
+		w.apply("server", "--filename="+file)
+	}
+	for _, file := range w.glob(folder + "/_cluster/customresourcedefinition.*") {
+		w.apply("server", "--filename="+file)
+		w.kubectl("server", "wait", "--for=condition=Established", "--filename="+file)
+	}
+	w.write("built.yaml", built)
+	w.apply("server", "--filename=built.yaml")
+}
+
+func TestServerAcceptsFluxBootstrap(t *testing.T) {
+	w := newWorkspace(t)
+	w.startClusters("server")
+	w.write("flux.yaml", w.run("flux", "install", "--export", "--components=source-controller,kustomize-controller"))
+	w.apply("server", "--filename=flux.yaml")
+	w.kubectl("server", "wait", "--for=condition=Established", "customresourcedefinitions", "--all")
+	w.run("fleetc", "init", "fleet")
+
+	for _, flags := range [][]string{
+		{"--branch=rendered"},
+		{"--branch=1.10", "--name=private", "--secret=deploy-key", "--sops-secret=sops-age"},
+		{"--out=fleet/all clusters", "--source-branch=main", "--name=folder", "--sops-secret="},
+	} {
+		w.write("bootstrap.yaml", w.run("fleetc", append([]string{"bootstrap", "flux", "fleet", "--cluster=staging", repositoryURL}, flags...)...))
+		w.apply("server", "--filename=bootstrap.yaml")
+	}
+
+	// The validation is strict indeed.
+	w.replace("bootstrap.yaml", "deletionPolicy", "deletionPolicies")
+	w.contains(w.fails("kubectl", "--context=server", "apply", "--server-side", "--validate=strict", "--filename=bootstrap.yaml"), "deletionPolicies")
+}
