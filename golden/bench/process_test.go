@@ -1,0 +1,81 @@
+package bench
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"sigs.k8s.io/yaml"
+)
+
+// BenchmarkProcess times `fleetc render --branch` from nothing, beside kustomize on
+// all cores. kustomize builds a sample of the clusters, which must hold the same
+// objects as fleetc's, and its time is scaled to the fleet.
+func BenchmarkProcess(b *testing.B) {
+	if _, err := exec.LookPath("kustomize"); err != nil {
+		b.Skip("kustomize is not on the PATH")
+	}
+	fleetc := filepath.Join(b.TempDir(), "fleetc")
+	run(b, ".", "go", "build", "-o", fleetc, "../../cmd/fleetc")
+	for _, f := range []fleet{
+		{clusters: 100, apps: 100}, {clusters: 1000, apps: 100}, {clusters: 10000, apps: 100},
+		{karmada: true, clusters: 100, apps: 100}, {karmada: true, clusters: 1000, apps: 100},
+	} {
+		b.Run(f.String(), func(b *testing.B) {
+			sources := f.sources(b)
+			perCluster, built := buildOverlays(b, f.overlays(b, 3*runtime.NumCPU()))
+			for c, want := range built {
+				if !slices.Equal(objects(b, run(b, sources, fleetc, "render", "--cluster", clusterName(c))), objects(b, want)) {
+					b.Fatalf("fleetc and kustomize disagree on %s", clusterName(c))
+				}
+			}
+			for b.Loop() {
+				b.StopTimer()
+				dir := emptyRepository(b)
+				check(b, os.CopyFS(dir, os.DirFS(sources)))
+				run(b, dir, "git", "add", ".")
+				run(b, dir, "git", "commit", "-qm", "Add the sources")
+				b.StartTimer()
+				run(b, dir, fleetc, "render", "--branch", "rendered")
+			}
+			kustomize := perCluster.Seconds() * float64(f.clusters)
+			b.ReportMetric(kustomize, "kustomize-s")
+			b.ReportMetric(kustomize/(b.Elapsed().Seconds()/float64(b.N)), "times-faster")
+		})
+	}
+}
+
+func buildOverlays(b *testing.B, folders []string) (perCluster time.Duration, built [][]byte) {
+	built = make([][]byte, len(folders))
+	failures, cores, start := make([]error, len(folders)), make(chan struct{}, runtime.NumCPU()), time.Now()
+	var building sync.WaitGroup
+	for i, folder := range folders {
+		cores <- struct{}{}
+		building.Go(func() {
+			built[i], failures[i] = exec.CommandContext(b.Context(), "kustomize", "build", folder).Output()
+			<-cores
+		})
+	}
+	building.Wait()
+	for _, err := range failures {
+		check(b, err)
+	}
+	return time.Since(start) / time.Duration(len(folders)), built
+}
+
+// objects returns the documents of a stream as JSON, sorted.
+func objects(b *testing.B, stream []byte) (documents []string) {
+	for document := range strings.SplitSeq(string(stream), "\n---\n") {
+		text, err := yaml.YAMLToJSON([]byte(document + "\n"))
+		check(b, err)
+		documents = append(documents, string(text))
+	}
+	slices.Sort(documents)
+	return documents
+}
