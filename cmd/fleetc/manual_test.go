@@ -1,0 +1,122 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+var (
+	consoleBlock = regexp.MustCompile("(?s)```console\n.*?```")
+	firstBlock   = regexp.MustCompile("(?s)```sh\n(.*?)```")
+	link         = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation  = regexp.MustCompile(`[^a-z0-9 -]`)
+)
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func pages(t *testing.T) []string {
+	found, err := filepath.Glob("../../docs/*.md")
+	if err != nil || found == nil {
+		t.Fatal("no pages", err)
+	}
+	return append(found, "../../README.md", "../../golden/README.md", "../../fixtures/README.md")
+}
+
+// TestManual runs the console blocks of each page, in order, beside a copy of the
+// fixtures. They must print what the page shows.
+func TestManual(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("there is no sh")
+	}
+	for _, page := range pages(t) {
+		t.Run(strings.TrimPrefix(page, "../../"), func(t *testing.T) {
+			dir, want := t.TempDir(), read(t, page)
+			if err := os.CopyFS(filepath.Join(dir, "fixtures"), os.DirFS("../../fixtures")); err != nil {
+				t.Fatal(err)
+			}
+			if page == "../../README.md" {
+				runFirstScreen(t, dir, firstBlock.FindStringSubmatch(want)[1])
+			}
+			got := consoleBlock.ReplaceAllStringFunc(want, func(block string) string { return replay(dir, block) })
+			if *update {
+				if err := os.WriteFile(page, []byte(got), 0o666); err != nil {
+					t.Fatal(err)
+				}
+			} else if diff := cmp.Diff(want, got); diff != "" {
+				t.Errorf("(-page +printed):\n%s", diff)
+			}
+		})
+	}
+}
+
+func shell(dir, command string) (string, error) {
+	cmd := exec.Command("sh", "-c", command) //nolint:noctx // It ends at once.
+	cmd.Dir = dir
+	output, err := cmd.CombinedOutput()
+	return string(output), err
+}
+
+func replay(dir, block string) string {
+	text := "```console\n"
+	for line := range strings.Lines(block) {
+		if command, ok := strings.CutPrefix(line, "$ "); ok {
+			output, _ := shell(dir, command) // a failure shows in the output
+			text += line + output
+		}
+	}
+	return text + "```"
+}
+
+// runFirstScreen takes this test's binary for the one that Go would build. The other
+// go commands are run by the Makefile and by golden/e2e.
+func runFirstScreen(t *testing.T, dir, commands string) {
+	runners := read(t, "../../Makefile") + strings.ReplaceAll(read(t, "../../golden/e2e/install_test.go"), `", "`, " ")
+	for line := range strings.Lines(strings.ReplaceAll(commands, "go run ./cmd/fleetc", "fleetc")) {
+		command, _, _ := strings.Cut(line, "  ")
+		if strings.HasPrefix(command, "go ") {
+			if !strings.Contains(runners, command) {
+				t.Errorf("nothing runs %q", command)
+			}
+		} else if output, err := shell(dir, command); err != nil {
+			t.Errorf("%s: %v\n%s", command, err, output)
+		}
+	}
+}
+
+func TestLinks(t *testing.T) {
+	for _, page := range pages(t) {
+		for _, match := range link.FindAllStringSubmatch(read(t, page), -1) {
+			target, anchor := page, match[2]
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(page), match[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if anchor != "" && !anchors(read(t, target))[anchor] {
+				t.Errorf("%s: %s has no heading #%s", page, target, anchor)
+			}
+		}
+	}
+}
+
+func anchors(page string) map[string]bool {
+	found := map[string]bool{}
+	for _, match := range heading.FindAllStringSubmatch(page, -1) {
+		found[strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-")] = true
+	}
+	return found
+}
