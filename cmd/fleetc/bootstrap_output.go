@@ -34,19 +34,19 @@ func (b *bootstrap) locate(c *cli.Context) (err error) {
 		}
 		return nil
 	}
-	top := b.dir
-	if notInGit == nil {
+	top, inGit := b.dir, notInGit == nil
+	if inGit {
 		top = repository.Root()
 	}
 	b.folder = folderWithin(top, b.settings.Out)
 	// With nothing configured, the output is where the starter's workflows put it,
 	// unless the default folder is committed.
 	config, _ := source.LoadConfig(b.dir, source.Options{})
-	if config.Out == "" && !c.IsSet("out") && !c.IsSet("source-branch") && (notInGit != nil || !b.folderIsCommitted(repository)) {
+	if config.Out == "" && !c.IsSet("out") && !c.IsSet("source-branch") && (!inGit || !b.folderIsCommitted(repository)) {
 		b.branch, b.folder, b.settings.Branch = defaultOut, "", defaultOut
 		return nil
 	}
-	if b.branch = b.settings.SourceBranch; b.branch == "" && notInGit == nil {
+	if b.branch = b.settings.SourceBranch; b.branch == "" && inGit {
 		head, err := repository.Source(b.ctx, gitbranch.Inputs{})
 		if err != nil {
 			return err

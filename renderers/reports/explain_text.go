@@ -28,7 +28,7 @@ func Explain(w io.Writer, plan *model.Plan, opts ExplainOptions) error {
 		t.line("", "")
 		t.line(faint, "For what is cut short, add --cluster NAME or -o json.")
 	}
-	_, err := io.WriteString(w, t.textSheet.String())
+	_, err := io.WriteString(w, t.String())
 	return err
 }
 

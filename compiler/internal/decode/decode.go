@@ -25,7 +25,7 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
-// Node, embedded in a struct, receives the map that the struct was read from.
+// A Node that is embedded in a struct receives the map that the struct was read from.
 type Node struct{ Value *model.Value }
 
 // At returns the value at the path of keys, or the nearest one above it that
@@ -44,7 +44,7 @@ func (n Node) At(keys ...string) *model.Value {
 // Has reports whether key was given, and not as null.
 func (n Node) Has(key string) bool { return !n.Value.Get(key).Absent() }
 
-// Open, embedded in a struct, makes it pass over keys that it does not know.
+// An Open that is embedded in a struct makes it pass over keys that it does not know.
 type Open struct{}
 
 // A Decoder reads one document and reports the faults found in it, by itself

@@ -46,7 +46,7 @@ func TestFaults(t *testing.T) {
 	}{
 		{named, nil},
 		{model.NewMap(), []string{"name is required | "}},
-		{fields(text("nmae"), text("a")), []string{`unknown field "nmae" | did you mean "name"?`}},
+		{fields(text("namme"), text("a")), []string{`unknown field "namme" | did you mean "name"?`}},
 		{named.With(text("fast"), "mode"), []string{`unknown mode "fast" | did you mean "Fast"? The choices are Fast and Slow.`}},
 		{named.With(number(-1), "count"), []string{"count is -1, and must be at least 0 | "}},
 		{named.With(number(1<<31), "count"), []string{"count must be a whole number of at most 32 bits | "}},

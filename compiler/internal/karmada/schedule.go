@@ -98,7 +98,7 @@ func (s *scheduling) due(st *stage, now lock.Decision) string {
 	case b.Previous.Policy == "":
 		return "it is newly placed"
 	case s.previous.Policy != st.hash && b.Previous.Placement != s.policy.ID:
-		return s.policy.ID.String() + " claims it now"
+		return s.policy.String() + " claims it now"
 	case s.previous.Policy != st.hash:
 		return "the policy's placement changed"
 	case len(gone) > 0:

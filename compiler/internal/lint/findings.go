@@ -61,7 +61,7 @@ func (fs findings) report(diags *model.Diagnostics) {
 				byTopic[t], *diags = &merged{Diagnostic: d.About(f.ID)}, append(*diags, d)
 			}
 			m := byTopic[t]
-			m.objects, m.clusters = append(m.objects, f.ID.String()), append(m.clusters, f.Clusters...)
+			m.objects, m.clusters = append(m.objects, f.String()), append(m.clusters, f.Clusters...)
 		}
 	}
 	for _, m := range byTopic {

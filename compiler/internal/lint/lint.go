@@ -55,13 +55,13 @@ func reference(id model.ID) string {
 func subject(bindings ...*work.Binding) string {
 	p := bindings[0].Placement
 	if bindings[0].Key == p.ID {
-		return p.ID.String()
+		return p.String()
 	}
 	var objects []string
 	for _, b := range bindings {
 		objects = append(objects, b.Key.String())
 	}
-	return p.ID.String() + ", for " + words.Some(objects) + ","
+	return p.String() + ", for " + words.Some(objects) + ","
 }
 
 // tally adds each cluster's reason to the diagnostic, the commonest first.

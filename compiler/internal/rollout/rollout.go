@@ -200,8 +200,8 @@ func note(sets *map[model.ID]model.ClusterSet, id model.ID, clusters model.Clust
 }
 
 func (s *step) remember(id model.ID, run *lock.Run) {
-	if s.Binding.Runs == nil {
-		s.Binding.Runs = map[model.ID]*lock.Run{}
+	if s.Runs == nil {
+		s.Runs = map[model.ID]*lock.Run{}
 	}
-	s.Binding.Runs[id] = run
+	s.Runs[id] = run
 }
