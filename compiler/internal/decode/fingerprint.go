@@ -17,8 +17,11 @@ import (
 func Fingerprint[T any](decoded T) string { return Hash(encode(reflect.ValueOf(decoded))) }
 
 // Hash returns a short hash of a value's data.
-func Hash(v *model.Value) string {
-	sum := sha256.Sum256(v.AppendJSON(make([]byte, 0, 1024)))
+func Hash(v *model.Value) string { return HashBytes(v.AppendJSON(make([]byte, 0, 1024))) }
+
+// HashBytes returns a short hash of data.
+func HashBytes(data []byte) string {
+	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:8])
 }
 

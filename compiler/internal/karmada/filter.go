@@ -31,8 +31,12 @@ func (s *scheduling) eligible(st *stage) model.ClusterSet {
 // have the object already, need not pass admit.
 func (s *scheduling) feasible(st *stage, waived model.ClusterSet) model.ClusterSet {
 	set := s.eligible(st)
-	refused := s.hub.Fleet.Restricted.Intersect(set).Minus(waived).Filter(func(c *model.Cluster) bool { return s.admit(c) != nil })
-	return set.Minus(refused)
+	return set.Minus(s.refused(set).Minus(waived))
+}
+
+// refused returns the clusters of set that do not pass admit.
+func (s *scheduling) refused(set model.ClusterSet) model.ClusterSet {
+	return s.hub.Fleet.Restricted.Intersect(set).Filter(func(c *model.Cluster) bool { return s.admit(c) != nil })
 }
 
 // admit checks c's taints, readiness and APIs; nil means that it passes.

@@ -130,13 +130,17 @@ func (s *scheduling) fleetHash() string {
 	if _, byRegion := s.policy.spread["region"]; !byRegion || !s.policy.spreads() || s.divides() {
 		return ""
 	}
-	facts := model.NewList()
+	facts := make([]byte, 0, 32*len(s.hub.Fleet.All))
 	for i := range s.policy.stages {
-		for _, c := range s.eligible(&s.policy.stages[i]) {
-			facts.Items = append(facts.Items, model.NewString(fmt.Sprint(c.Name, " ", c.Region, " ", s.admit(c) == nil)))
+		eligible := s.eligible(&s.policy.stages[i])
+		for _, set := range []model.ClusterSet{eligible, s.refused(eligible)} {
+			for _, c := range set {
+				facts = append(append(append(append(facts, c.Name...), ' '), c.Region...), ',')
+			}
+			facts = append(facts, ';')
 		}
 	}
-	return decode.Hash(facts)
+	return decode.HashBytes(facts)
 }
 
 // run tries the stages from first on, and returns the one that it settles on. If

@@ -7,11 +7,12 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/words"
+	"github.com/fleetc/fleetc/model"
 )
 
 type region struct {
 	name    string
-	members []Candidate // in rank order
+	members []*Candidate // in rank order
 	weight  int64
 }
 
@@ -32,29 +33,35 @@ func TakeRegions(ranked []Candidate, regions, clusters Bounds, demand Demand) ([
 	if chosen == nil {
 		return nil, fmt.Errorf("no %s hold the %s that minGroups asks for", words.Count(regions.Max, "region"), words.Count(clusters.Min, "cluster"))
 	}
-	var taken, rest []Candidate
+	var taken []Candidate
+	leaders := map[string]*model.Cluster{}
 	for _, r := range chosen {
-		taken, rest = append(taken, r.members[0]), append(rest, r.members[1:]...)
+		taken, leaders[r.name] = append(taken, *r.members[0]), r.members[0].Cluster
 	}
-	return append(taken, Rank(rest)[:min(len(rest), max(0, clusters.Max-len(taken)))]...), nil
+	for i := 0; i < len(ranked) && len(taken) < clusters.Max; i++ {
+		if leader := leaders[ranked[i].Cluster.Region]; leader != nil && leader != ranked[i].Cluster {
+			taken = append(taken, ranked[i])
+		}
+	}
+	return taken, nil
 }
 
 func groupByRegion(ranked []Candidate) (all []*region) {
 	byName := map[string]*region{}
-	for _, c := range ranked {
+	for i, c := range ranked {
 		r := byName[c.Cluster.Region]
 		if r == nil {
 			r = &region{name: c.Cluster.Region}
 			byName[r.name], all = r, append(all, r)
 		}
-		r.members = append(r.members, c)
+		r.members = append(r.members, &ranked[i])
 	}
 	return all
 }
 
 // weigh scores a region by how much of the demand it can hold, and then by how
 // many of the clusters that do so are in use already.
-func weigh(members []Candidate, minRegions, minClusters int, demand Demand) int64 {
+func weigh(members []*Candidate, minRegions, minClusters int, demand Demand) int64 {
 	var count, scores, room int64
 	share := (demand.Replicas + int64(minRegions) - 1) / int64(minRegions)
 	for _, c := range members {

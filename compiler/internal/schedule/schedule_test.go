@@ -104,7 +104,7 @@ func chooseRegionsByListing(all []*region, bounds Bounds, minClusters int) []*re
 
 func randomRegions(r *rand.Rand, n int) (all []*region) {
 	for i := range n {
-		all = append(all, &region{name: fmt.Sprint("r", i), members: make([]Candidate, 1+r.IntN(5)), weight: 1000 * r.Int64N(4)})
+		all = append(all, &region{name: fmt.Sprint("r", i), members: make([]*Candidate, 1+r.IntN(5)), weight: 1000 * r.Int64N(4)})
 	}
 	return all
 }
