@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -47,6 +48,16 @@ func compileFlags(own ...cli.Flag) []cli.Flag {
 
 func switchFlag(category, name, usage string) cli.Flag {
 	return &cli.BoolFlag{Category: category, Name: name, Usage: usage, DisableDefaultText: true}
+}
+
+var (
+	describeFlagInFull = cli.FlagStringer
+	repetition         = regexp.MustCompile(` \[ --[^\]]+ \](\t.*)`)
+)
+
+// describeFlag words a flag for the help page, without naming a repeatable one twice.
+func describeFlag(f cli.Flag) string {
+	return repetition.ReplaceAllString(describeFlagInFull(f), "$1 (repeatable)")
 }
 
 // formatFlag returns -o for a command that prints any of the formats, the first by default.

@@ -66,6 +66,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 }
 
 func newApp(stdout, stderr io.Writer) *cli.App {
+	cli.FlagStringer = describeFlag
 	app := &cli.App{
 		Name:  "fleetc",
 		Usage: "compile fleet placement policies into plain manifests for each cluster",

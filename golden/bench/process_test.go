@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -37,18 +38,39 @@ func BenchmarkProcess(b *testing.B) {
 			}
 			for b.Loop() {
 				b.StopTimer()
-				dir := emptyRepository(b)
-				check(b, os.CopyFS(dir, os.DirFS(sources)))
-				run(b, dir, "git", "add", ".")
-				run(b, dir, "git", "commit", "-qm", "Add the sources")
+				dir := repositoryOf(b, sources)
 				b.StartTimer()
 				run(b, dir, fleetc, "render", "--branch", "rendered")
+			}
+			if peak := peakMiB(b, sources, fleetc); peak > 0 {
+				b.ReportMetric(peak, "peak-MiB")
 			}
 			kustomize := perCluster.Seconds() * float64(f.clusters)
 			b.ReportMetric(kustomize, "kustomize-s")
 			b.ReportMetric(kustomize/(b.Elapsed().Seconds()/float64(b.N)), "times-faster")
 		})
 	}
+}
+
+func repositoryOf(b *testing.B, sources string) string {
+	dir := emptyRepository(b)
+	check(b, os.CopyFS(dir, os.DirFS(sources)))
+	run(b, dir, "git", "add", ".")
+	run(b, dir, "git", "commit", "-qm", "Add the sources")
+	return dir
+}
+
+// peakMiB returns the resident memory of one more render, or 0 without GNU time.
+// Asked from here, the kernel would count this process's memory too.
+func peakMiB(b *testing.B, sources, fleetc string) float64 {
+	const gnuTime = "/usr/bin/time"
+	if _, err := os.Stat(gnuTime); err != nil || runtime.GOOS != "linux" {
+		return 0
+	}
+	words := strings.Fields(string(run(b, repositoryOf(b, sources), gnuTime, "-f", "%M", fleetc, "render", "--branch", "rendered")))
+	kiB, err := strconv.ParseFloat(words[len(words)-1], 64)
+	check(b, err)
+	return kiB / 1024
 }
 
 func buildOverlays(b *testing.B, folders []string) (perCluster time.Duration, built [][]byte) {

@@ -70,6 +70,9 @@ func BenchmarkStages(b *testing.B) {
 			repeat(b, "commit", emptyRepository, func(b *testing.B, dir string) { commit(b, dir, tree) })
 			if f.clusters == 100 {
 				repeat(b, "folder", (*testing.B).TempDir, func(b *testing.B, dir string) { writeFolder(b, filepath.Join(dir, "out"), tree) })
+				written := b.TempDir()
+				writeFolder(b, written, tree)
+				repeat(b, "cp-r", (*testing.B).TempDir, func(b *testing.B, dir string) { run(b, dir, "cp", "-r", written, "out") })
 			}
 		})
 	}
