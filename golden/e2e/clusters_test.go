@@ -110,6 +110,14 @@ func (w workspace) kubectl(cluster string, args ...string) string {
 	return w.run("kubectl", append([]string{"--context=" + cluster}, args...)...)
 }
 
+// awaitCRDs returns once the cluster serves them all. kubectl's own wait for a
+// condition fails on a CRD that has no conditions yet.
+func (w workspace) awaitCRDs(cluster string) {
+	w.Helper()
+	w.kubectl(cluster, "wait", "customresourcedefinitions", "--all", "--for=jsonpath={.status.conditions[0].type}")
+	w.kubectl(cluster, "wait", "customresourcedefinitions", "--all", "--for=condition=Established")
+}
+
 // apply applies as a sync agent does, and refuses unknown fields.
 func (w workspace) apply(cluster string, args ...string) {
 	w.Helper()

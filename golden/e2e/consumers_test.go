@@ -86,7 +86,7 @@ func (w workspace) applyInStages(folder, built string) {
 	}
 	for _, file := range w.glob(folder + "/_cluster/customresourcedefinition.*") {
 		w.apply("server", "--filename="+file)
-		w.kubectl("server", "wait", "--for=condition=Established", "--filename="+file)
+		w.awaitCRDs("server")
 	}
 	w.write("built.yaml", built)
 	w.apply("server", "--filename=built.yaml")
@@ -97,7 +97,7 @@ func TestServerAcceptsFluxBootstrap(t *testing.T) {
 	w.startClusters("server")
 	w.write("flux.yaml", w.run("flux", "install", "--export", "--components=source-controller,kustomize-controller"))
 	w.apply("server", "--filename=flux.yaml")
-	w.kubectl("server", "wait", "--for=condition=Established", "customresourcedefinitions", "--all")
+	w.awaitCRDs("server")
 	w.run("fleetc", "init", "fleet")
 
 	for _, flags := range [][]string{

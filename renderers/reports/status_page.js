@@ -17,8 +17,10 @@ const states = {
   absent: ["·", "not placed"],
 };
 
-const longest = list => list.reduce((most, item) => Math.max(most, item.name.length), 7);
-const rowHeight = 28, nameWidth = Math.min(280, 40 + 8 * longest(clusters));
+const ruler = document.createElement("canvas").getContext("2d");
+ruler.font = "600 13px system-ui, sans-serif"; // as the names are drawn
+const widest = list => Math.ceil(list.reduce((most, item) => Math.max(most, ruler.measureText(item.name).width), 56));
+const rowHeight = 28, nameWidth = Math.min(280, 32 + widest(clusters));
 let columnWidth, headHeight, upright;
 
 let rows = [], columns = []; // the indexes of the clusters and placements that pass the filter
@@ -86,7 +88,7 @@ function drawLegend() {
 
 // Names lie flat while all the columns fit, and stand upright otherwise.
 function layOut() {
-  const flat = Math.min(260, 20 + 8 * longest(columns.map(c => placements[c])));
+  const flat = Math.min(260, 24 + widest(columns.map(c => placements[c])));
   upright = columns.length > 1 && nameWidth + flat * columns.length > grid.clientWidth;
   [columnWidth, headHeight] = upright ? [56, Math.min(200, flat)] : [flat, rowHeight];
   sized(sheet, { width: nameWidth + columnWidth * columns.length, height: headHeight + rowHeight * rows.length });
