@@ -2,6 +2,7 @@ package model
 
 // Sources is all that was read from a repository.
 type Sources struct {
+	Dir       string // the folder that was read, as the user typed it
 	Config    Config
 	Documents []Document
 	// Diagnostics are those of reading. If there is an error among them,

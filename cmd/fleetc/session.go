@@ -43,7 +43,7 @@ func newSession(c *cli.Context, dir string) (s *session, err error) {
 	}
 	s.reading = source.Options{Inventory: c.String("inventory"), Skip: []string{s.settings.Out, s.settings.Observed}, EnableHelm: s.settings.EnableHelm}
 	s.repository = sync.OnceValues(func() (*gitbranch.Repository, error) { return gitbranch.Open(s.ctx, dir) })
-	s.progress = startProgress(s.stderr)
+	s.progress = startProgress(s.ctx, s.stderr)
 	return s, nil
 }
 

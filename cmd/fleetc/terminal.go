@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -23,8 +24,9 @@ const patience = 2 * time.Second
 // A progress is one line on a terminal that says what a long run is doing. It is
 // safe for concurrent use.
 type progress struct {
-	w     io.Writer
-	began time.Time
+	w        io.Writer
+	began    time.Time
+	stopping <-chan struct{}
 
 	mutex          sync.Mutex
 	doing          string
@@ -32,8 +34,8 @@ type progress struct {
 	shown, stopped bool
 }
 
-func startProgress(w io.Writer) *progress {
-	p := &progress{w: w, began: time.Now()}
+func startProgress(ctx context.Context, w io.Writer) *progress {
+	p := &progress{w: w, began: time.Now(), stopping: ctx.Done()}
 	if isTerminal(w) {
 		time.AfterFunc(patience, p.draw)
 	}
@@ -49,6 +51,11 @@ func (p *progress) draw() {
 	line := "fleetc: " + p.doing
 	if p.total > 0 {
 		line += fmt.Sprintf(" %d of %d", p.done, p.total)
+	}
+	select {
+	case <-p.stopping:
+		line = "fleetc: tidying up; Ctrl-C again leaves that to the next run"
+	default:
 	}
 	fmt.Fprintf(p.w, "\r\x1b[K%s (%.0fs)", line, time.Since(p.began).Seconds())
 	p.shown = true

@@ -58,7 +58,7 @@ func LoadConfig(dir string, opts Options) (model.Config, model.Diagnostics) {
 func Load(ctx context.Context, dir string, opts Options) *model.Sources {
 	var diags model.Diagnostics
 	r, c := open(dir, opts, &diags)
-	sources := &model.Sources{Config: c.Config}
+	sources := &model.Sources{Dir: dir, Config: c.Config}
 	// With a faulty configuration, there is no telling which files were meant.
 	if !diags.Has(model.Error) {
 		helm := kustomize.Helm{Enabled: opts.EnableHelm || c.EnableHelm, Check: opts.CheckHelm}

@@ -63,7 +63,7 @@ func Build(sources *model.Sources, diags *model.Diagnostics) *Catalog {
 		c.add(entries[0])
 		entries = entries[n:]
 	}
-	reportDuplicates(duplicates, diags)
+	reportDuplicates(duplicates, sources.Dir, diags)
 	return c
 }
 

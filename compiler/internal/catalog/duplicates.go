@@ -13,7 +13,7 @@ import (
 // reportDuplicates takes groups of entries that have one identity. Those that come
 // from the same builds and files have one cause, such as a second overlay or a
 // release file, and so make one error.
-func reportDuplicates(groups [][]entry, diags *model.Diagnostics) {
+func reportDuplicates(groups [][]entry, dir string, diags *model.Diagnostics) {
 	byOrigins := map[string][][]entry{}
 	var order []string
 	for _, same := range groups {
@@ -24,7 +24,7 @@ func reportDuplicates(groups [][]entry, diags *model.Diagnostics) {
 		byOrigins[key] = append(byOrigins[key], same)
 	}
 	for _, key := range order {
-		d := reportDuplicate(byOrigins[key][0], diags)
+		d := reportDuplicate(byOrigins[key][0], dir, diags)
 		var others []string
 		for _, same := range byOrigins[key][1:] {
 			others = append(others, same[0].ID.String())
@@ -46,13 +46,13 @@ func origins(same []entry) string {
 }
 
 // reportDuplicate reports one group, at the second of its entries.
-func reportDuplicate(same []entry, diags *model.Diagnostics) *model.Diagnostic {
+func reportDuplicate(same []entry, dir string, diags *model.Diagnostics) *model.Diagnostic {
 	first, second := same[0], same[1]
 	if looksLikePatch(first, second) {
 		first, second = second, first
 	}
 	d := diags.Errorf(second.Pos(), "duplicate-object", "%s is defined more than once", second.ID).About(second.ID)
-	d.Hint = duplicateHint(first, second)
+	d.Hint = duplicateHint(first, second, dir)
 	if second.built() {
 		d.See(second.build, "this one is built by this kustomization")
 	}
@@ -69,11 +69,15 @@ func reportDuplicate(same []entry, diags *model.Diagnostics) *model.Diagnostic {
 
 func (e entry) built() bool { return e.build.File != nil }
 
-func duplicateHint(first, second entry) string {
+func duplicateHint(first, second entry, dir string) string {
 	switch {
 	case first.built() && second.built():
+		overlay := filepath.Dir(second.build.Path())
+		if within, err := filepath.Rel(dir, overlay); err == nil {
+			overlay = within // as fleetc.yaml would name it
+		}
 		return "if these are overlays of one base, such as one for each environment, choose one with sources in fleetc.yaml:\n" +
-			"  sources:\n    - path: " + filepath.ToSlash(filepath.Dir(second.build.Path())) + "\n" +
+			"  sources:\n    - path: " + filepath.ToSlash(overlay) + "\n" +
 			"list the policies' folder too, and let overrides make the differences between clusters"
 	case looksLikePatch(second, first):
 		return "this looks like a patch for the other; " + loosePatchHint

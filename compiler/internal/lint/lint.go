@@ -61,7 +61,7 @@ func subject(bindings ...*work.Binding) string {
 	for _, b := range bindings {
 		objects = append(objects, b.Key.String())
 	}
-	return p.String() + ", for " + words.Some(objects) + ","
+	return p.String() + " (for " + words.Some(objects) + ")"
 }
 
 // tally adds each cluster's reason to the diagnostic, the commonest first.
