@@ -35,11 +35,7 @@ func explain(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	dir, err := folderArgument(c, 1)
-	if err != nil {
-		return err
-	}
-	s, err := newSession(c, dir)
+	s, err := newSession(c, 1)
 	if err != nil {
 		return err
 	}

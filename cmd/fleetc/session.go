@@ -31,8 +31,13 @@ type session struct {
 	repository     func() (*gitbranch.Repository, error) // opened on first use
 }
 
-// newSession reads the flags and the fleetc.yaml of dir. The caller must close it.
-func newSession(c *cli.Context, dir string) (s *session, err error) {
+// newSession reads the flags, and the fleetc.yaml of the folder that is named after
+// so many other arguments. The caller must close it.
+func newSession(c *cli.Context, arguments int) (s *session, err error) {
+	dir, err := folderArgument(c, arguments)
+	if err != nil {
+		return nil, err
+	}
 	s = &session{ctx: c.Context, dir: dir, fetch: c.Bool("fetch"), stdout: c.App.Writer, stderr: c.App.ErrWriter}
 	config, _ := source.LoadConfig(dir, source.Options{}) // loading the sources reports its faults
 	if s.settings, err = settings(c, config); err != nil {
@@ -50,11 +55,7 @@ func newSession(c *cli.Context, dir string) (s *session, err error) {
 // withSession makes the action of a command whose only argument is DIR.
 func withSession(action func(*cli.Context, *session) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		dir, err := folderArgument(c, 0)
-		if err != nil {
-			return err
-		}
-		s, err := newSession(c, dir)
+		s, err := newSession(c, 0)
 		if err != nil {
 			return err
 		}
