@@ -119,7 +119,7 @@ func (t *statusText) details(p *model.Placement, cells []*statusCell) {
 	if !t.whole && len(lacking)+len(holds)+len(findings)+len(p.Runs) == 0 {
 		return
 	}
-	if t.heading(p.ID.String(), fileLine(p.Pos)); t.whole && len(cells) > 0 {
+	if t.heading(p.String(), fileLine(p.Pos)); t.whole && len(cells) > 0 {
 		t.clusters(p, cells)
 	}
 	for _, sentence := range lacking {

@@ -27,7 +27,7 @@ func reportDuplicates(groups [][]entry, dir string, diags *model.Diagnostics) {
 		d := reportDuplicate(byOrigins[key][0], dir, diags)
 		var others []string
 		for _, same := range byOrigins[key][1:] {
-			others = append(others, same[0].ID.String())
+			others = append(others, same[0].String())
 		}
 		if len(others) > 0 {
 			d.See(model.Pos{}, "the same goes for %s", words.Some(others))
