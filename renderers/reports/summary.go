@@ -31,10 +31,6 @@ func Summary(plan *model.Plan) (string, error) {
 			changed = append(changed, e)
 		}
 	}
-	objects := 0
-	for _, o := range plan.Outputs {
-		objects += len(o.Clusters)
-	}
 	var parts []string
 	for i, n := range []int{added, len(changed), len(before) + added - len(after)} {
 		if n > 0 {
@@ -44,12 +40,21 @@ func Summary(plan *model.Plan) (string, error) {
 	if parts == nil {
 		parts = []string{"no cluster changed"}
 	}
-	lines := []string{fmt.Sprintf("%s on %s; %s", count(objects, "object"), count(len(after), "cluster"), strings.Join(parts, ", "))}
+	lines := []string{fmt.Sprintf("%s on %s; %s", countCopies(plan), count(len(after), "cluster"), strings.Join(parts, ", "))}
 	files, err := changedFiles(changed, old)
 	if details := slices.Concat(removalLines(plan), moveLines(plan, len(before) > 0), files); len(details) > 0 {
 		lines = append(append(lines, ""), details...)
 	}
 	return Inert(strings.Join(lines, "\n")), err
+}
+
+// countCopies counts an object once for each cluster that gets it.
+func countCopies(plan *model.Plan) string {
+	copies := 0
+	for _, o := range plan.Outputs {
+		copies += len(o.Clusters)
+	}
+	return count(copies, "object")
 }
 
 const summaryLines = 10
