@@ -99,7 +99,7 @@ func (w *walker) folder(route string, dir find) {
 		}
 		return
 	case generated && !dir.named:
-		w.warnOfStrays(dir, entries)
+		w.noteStrays(dir.path, entries)
 		return
 	case kustomize.In(w.repo, dir.path, entries):
 		w.kustomizations = append(w.kustomizations, dir)
@@ -114,16 +114,19 @@ func (w *walker) folder(route string, dir find) {
 	for _, entry := range entries {
 		if !generated || entry.Name() != "clusters" {
 			w.entry(path.Join(route, entry.Name()), dir, entry)
+		} else if clusters := path.Join(dir.path, entry.Name()); entry.IsDir() {
+			within, _ := w.repo.ReadDir(clusters) // opening the output reports a failure
+			w.noteStrays(clusters, within)
 		}
 	}
 }
 
-// warnOfStrays speaks up when a skipped folder may be one of the sources, as
+// noteStrays speaks up when a skipped folder may be one of the sources, as
 // after `--out apps`.
-func (w *walker) warnOfStrays(dir find, entries []fs.DirEntry) {
+func (w *walker) noteStrays(dir string, entries []fs.DirEntry) {
 	for _, entry := range entries {
-		if p := path.Join(dir.path, entry.Name()); isManifest(entry.Name()) && !w.roots[p] && !w.excluded(p) {
-			w.diags.Notef(w.repo.Start(p), "skipped-folder", "not read: %s is a folder of output or dumps", w.repo.Show(dir.path)).
+		if p := path.Join(dir, entry.Name()); isManifest(entry.Name()) && !w.roots[p] && !w.excluded(p) {
+			w.diags.Notef(w.repo.Start(p), "skipped-folder", "not read: %s is a folder of output or dumps", w.repo.Show(dir)).
 				Hintf("keep sources in another folder")
 			return
 		}
