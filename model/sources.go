@@ -21,7 +21,7 @@ type Sources struct {
 // apiVersion or a kind. Lists have been replaced by their items.
 type Document struct {
 	Root      *Value
-	Namespace string // that of its entry in the configuration's sources, or ""
+	Namespace string // that of its Helm release, or of its entry in the configuration's sources, or ""
 	Verbatim  []byte // see Object.Verbatim
 	Build     Pos    // the kustomization that built it; nowhere for a plain file
 }

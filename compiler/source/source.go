@@ -8,6 +8,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"slices"
@@ -55,6 +56,7 @@ func LoadConfig(dir string, opts Options) (model.Config, model.Diagnostics) {
 // kustomize keeps its state in the process, so builds run one at a time. While
 // one does, the standard logger's output is filtered, and if the kustomization
 // has deprecated fields, [os.Stderr] is replaced to silence kustomize's warning.
+// If it has charts, HELM_NAMESPACE is set.
 func Load(ctx context.Context, dir string, opts Options) *model.Sources {
 	var diags model.Diagnostics
 	r, c := open(dir, opts, &diags)
@@ -183,7 +185,7 @@ func read(ctx context.Context, w *walker, helm kustomize.Helm, diags *model.Diag
 func inNamespace(documents []model.Document, namespace string) []model.Document {
 	documents = slices.Clone(documents)
 	for i := range documents {
-		documents[i].Namespace = namespace
+		documents[i].Namespace = cmp.Or(documents[i].Namespace, namespace)
 	}
 	return documents
 }

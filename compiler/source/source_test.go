@@ -139,6 +139,7 @@ func tripwire(t *testing.T) string {
 // TestLoad loads each case from disk, and again as a revision. HOST in a file
 // stands for a tripwire.
 func TestLoad(t *testing.T) {
+	t.Setenv("HELM_NAMESPACE", "of-this-user")
 	names, _ := filepath.Glob("testdata/*.txtar")
 	for _, name := range names {
 		t.Run(filepath.Base(name), func(t *testing.T) {

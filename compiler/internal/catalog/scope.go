@@ -47,7 +47,10 @@ func (c *Catalog) Scope(group, kind string) Scope {
 }
 
 // Builtin reports whether Kubernetes itself serves a kind, or once did.
-func Builtin(group, kind string) bool { return builtinScopes()[groupKind{group, kind}] != UnknownScope }
+func Builtin(group, kind string) bool { return BuiltinScope(group, kind) != UnknownScope }
+
+// BuiltinScope returns the scope of such a kind.
+func BuiltinScope(group, kind string) Scope { return builtinScopes()[groupKind{group, kind}] }
 
 // definitions returns the CRDs among the documents, by the kind they define.
 func definitions(documents []model.Document) map[groupKind]*model.Object {

@@ -150,6 +150,9 @@ func (b *build) run(ctx context.Context, top *model.Value, stripOrigins bool) (o
 			openapi.ResetOpenAPI()
 			defer openapi.ResetOpenAPI()
 		}
+		if len(b.charts) > 0 {
+			defer pinHelmNamespace()()
+		}
 		built, err := krusty.MakeKustomizer(options).Run(b.view, b.view.abs(b.top.dir))
 		if err == nil {
 			outputs, err = collect(built, stripOrigins)

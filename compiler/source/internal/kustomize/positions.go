@@ -16,6 +16,7 @@ import (
 // place turns outputs into documents with positions.
 func (b *build) place(outputs []output) []model.Document {
 	var documents []model.Document
+	releases := b.releaseNamespaces()
 	for _, o := range outputs {
 		doc := yaml.Document{}
 		written := b.writtenIn(o.origin)
@@ -28,10 +29,12 @@ func (b *build) place(outputs []output) []model.Document {
 		if manifest.Encrypted(doc.Root) {
 			doc.Text = b.encryptedText(doc.Root, written)
 		}
-		documents = append(documents, manifest.Objects([]yaml.Document{doc}, b.diags)...)
-	}
-	for i := range documents {
-		documents[i].Build = b.top.root.Pos
+		for _, object := range manifest.Objects([]yaml.Document{doc}, b.diags) {
+			if object.Build = b.top.root.Pos; o.origin != nil && o.origin.ConfiguredBy.Kind == helmGenerator {
+				b.settle(&object, releases[b.configuredIn(o.origin)])
+			}
+			documents = append(documents, object)
+		}
 	}
 	return documents
 }
@@ -67,16 +70,21 @@ func (b *build) writtenIn(origin *resource.Origin) []yaml.Document {
 	return nil
 }
 
+// configuredIn returns the kustomization that has an object's generator.
+func (b *build) configuredIn(origin *resource.Origin) *kustomization {
+	if dir, ok := b.originFile(path.Dir(filepath.ToSlash(origin.ConfiguredIn))); ok && b.byDir[dir] != nil && b.byDir[dir].root != nil {
+		return b.byDir[dir]
+	}
+	return b.top
+}
+
 // generatorPos returns the entry that generated an object, or else its kustomization.
 func (b *build) generatorPos(o output) model.Pos {
 	if o.origin == nil {
 		return b.top.root.Pos
 	}
-	k := b.top
-	if dir, ok := b.originFile(path.Dir(filepath.ToSlash(o.origin.ConfiguredIn))); ok && b.byDir[dir] != nil && b.byDir[dir].root != nil {
-		k = b.byDir[dir]
-	}
-	if o.origin.ConfiguredBy.Kind == "HelmChartInflationGenerator" {
+	k := b.configuredIn(o.origin)
+	if o.origin.ConfiguredBy.Kind == helmGenerator {
 		if len(k.charts) == 1 {
 			return k.charts[0].pos
 		}
