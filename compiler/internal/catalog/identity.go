@@ -28,7 +28,8 @@ func (k *checker) required(parent *model.Value, key string) bool {
 	if v.AsString() != "" {
 		return true
 	}
-	d := k.Errorf(parent, "missing-field", "the object has no %s", key)
+	d := k.Errorf(parent, "missing-field", "the object has no %s", key).
+		Hintf("add it; if the file is not meant for the clusters, list it under exclude in fleetc.yaml")
 	for _, f := range parent.AsMap() {
 		if f.Key != key && strings.EqualFold(f.Key, key) {
 			d.Hintf("%q must be spelled %q", f.Key, key)

@@ -140,6 +140,8 @@ func TestMistakesAreNamedAtTheirLine(t *testing.T) {
 		"a:\n  - b\n  - c\n  d: 1\ne: 2\n":         {"f:4:3: " + misfit},
 		"  a: 1\nb: 2\n":                           {"f:2:1: " + misfit},
 		"a: 1\n  b: run `x`\n":                     {"f:2:3: error[syntax]: a key cannot start here"},
+		"{\n // c\n \"a\": 1\n}\n":                 {"f:2:2: error[syntax]: neither YAML nor JSON has comments that start with //"},
+		"a: 1\n/* c */\nb: 2\n":                    {"f:2:1: error[syntax]: neither YAML nor JSON has comments that start with /*"},
 		"a: `x`\n":                                 {"f:1:4: error[syntax]: there is a stray backtick"},
 		"a: 1\n  b: 2\n":                           {"f:2:3: error[syntax]: a key cannot start here"},
 		"a: 1\nb:2\nc: 3\n":                        {`f:2:1: error[syntax]: the line is neither "key: value" nor a list item`},

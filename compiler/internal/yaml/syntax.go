@@ -27,7 +27,7 @@ func (r *reader) syntaxError(s section, err error) {
 	}
 	lines := slices.Collect(strings.Lines(string(s.text)))
 	f := fault{r, s, lines, faultyLine(s.text, lines, err)}
-	if f.conflict() || f.template() || f.backtick() || f.json() || f.tab() || f.oddSpace() {
+	if f.conflict() || f.template() || f.backtick() || f.foreignComment() || f.json() || f.tab() || f.oddSpace() {
 		return
 	}
 	message, hint := explain(problem)
@@ -131,6 +131,18 @@ func (f fault) backtick() bool {
 // startsNode reports whether a key or a value starts after the given part of a line.
 func startsNode(before string) bool {
 	return only(before, " -") || strings.HasSuffix(strings.TrimRight(before, " "), ":")
+}
+
+// foreignComment looks upwards, since such a line may only break the next one.
+func (f fault) foreignComment() bool {
+	for index := f.index; index >= max(f.index-1, 0); index-- {
+		if line := strings.TrimSpace(f.lines[index]); strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") {
+			f.diags.Errorf(f.start(index), "syntax", "neither YAML nor JSON has comments that start with %s", line[:2]).
+				Hintf("remove it; if the file is not meant for the clusters, list it under exclude in fleetc.yaml")
+			return true
+		}
+	}
+	return false
 }
 
 func (f fault) json() bool {
