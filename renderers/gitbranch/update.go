@@ -13,7 +13,11 @@ import (
 	"github.com/fleetc/fleetc/renderers/gitbranch/internal/odb"
 	"github.com/fleetc/fleetc/renderers/gitbranch/internal/pack"
 	"github.com/fleetc/fleetc/renderers/internal/layout"
+	"github.com/fleetc/fleetc/renderers/internal/workers"
 )
+
+// readAhead is how many old cluster folders are held in memory at once.
+const readAhead = 128
 
 // An update is a new root tree for a branch, with the objects that the
 // repository lacks for it.
@@ -92,35 +96,73 @@ func (c *collector) clusters(ctx context.Context, parent *snapshot, tree *model.
 		return nil, err
 	}
 	entries, all := slices.Clone(parent.inClusters), c.newFamily()
-	for _, folder := range folders {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		old, err := parent.tree.Clusters.Find(folder.Name)
-		if err == nil {
-			err = c.visit(all, folder, old.Hash())
-		}
-		if err != nil {
+	for batch := range slices.Chunk(folders, readAhead) {
+		if err := c.visitAll(ctx, all, batch, parent.tree.Clusters); ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if err != nil {
 			return nil, fmt.Errorf("%s/%w", model.ClustersDir, err)
 		}
+	}
+	for _, folder := range folders {
 		entries = append(entries, odb.Entry{Name: folder.Name, Mode: filemode.Dir, Hash: folder.Dir.Hash})
 	}
 	return entries, nil
 }
 
+// visitAll is visit for several folders, whose old trees it reads on all cores.
+func (c *collector) visitAll(ctx context.Context, f *family, folders []model.Entry, before *model.Dir) error {
+	was, olds := make([]model.Hash, len(folders)), make([][]odb.Entry, len(folders))
+	err := workers.Each(ctx, len(folders), func(_ *struct{}, i int) error {
+		old, err := before.Find(folders[i].Name)
+		if was[i] = old.Hash(); err == nil && c.isNew(folders[i], was[i]) {
+			olds[i], err = c.oldEntries(folders[i], was[i])
+		}
+		return err
+	})
+	for i, folder := range folders {
+		if err == nil && c.isNew(folder, was[i]) {
+			err = c.collect(f, folder, olds[i])
+		}
+	}
+	return err
+}
+
 // visit collects a folder, given the hash of the folder that was at its path.
 func (c *collector) visit(f *family, folder model.Entry, was model.Hash) error {
-	if folder.Dir.Hash == was || !c.firstSight(folder.Dir.Hash) {
+	if !c.isNew(folder, was) {
 		return nil
 	}
-	entries, err := layout.Entries(folder.Dir)
-	var olds []odb.Entry
-	if err == nil && was != (model.Hash{}) {
-		olds, err = c.objects.Tree(was)
+	olds, err := c.oldEntries(folder, was)
+	if err != nil {
+		return err
 	}
+	return c.collect(f, folder, olds)
+}
+
+// isNew reports whether a folder has changed and is not collected yet.
+func (c *collector) isNew(folder model.Entry, was model.Hash) bool {
+	_, seen := c.seen[folder.Dir.Hash]
+	return !seen && folder.Dir.Hash != was
+}
+
+func (c *collector) oldEntries(folder model.Entry, was model.Hash) ([]odb.Entry, error) {
+	if was == (model.Hash{}) {
+		return nil, nil
+	}
+	olds, err := c.objects.Tree(was)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", folder.Name, err)
+	}
+	return olds, nil
+}
+
+// collect gathers a new folder, and all in it that the old one did not hold.
+func (c *collector) collect(f *family, folder model.Entry, olds []odb.Entry) error {
+	entries, err := layout.Entries(folder.Dir)
 	if err != nil {
 		return fmt.Errorf("%s: %w", folder.Name, err)
 	}
+	c.seen[folder.Dir.Hash] = struct{}{}
 	// A tree that is packed already is still opened: git does not promise that
 	// what an unreachable tree refers to is there too.
 	c.add(f, dirObject{folder.Dir})
