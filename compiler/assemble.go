@@ -25,8 +25,8 @@ func (c *compilation) guard() bool {
 		Dropped: c.next.Retired.Minus(h.Lock.Retired), Forgotten: c.forgotten, AllowAll: c.opts.AllowRemovals,
 	}
 	judgement := guard.Judge()
-	c.plan.Removals, c.next.Spent = judgement.Removals, judgement.Spent
-	c.stopUnlessPreview(judgement.Report(h, c.removalPos, &c.diags))
+	c.plan.Removals, c.plan.Approvals, c.next.Spent = judgement.Removals, judgement.Needed, judgement.Spent
+	c.stopUnlessPreview(judgement.Report(c.removalPos, &c.diags))
 	return true
 }
 

@@ -15,6 +15,7 @@ type Plan struct {
 	Placements []*Placement  // in the order of their IDs
 	Outputs    []*Output     // in the order of their IDs
 	Removals   []Removal     // in the order of their objects' IDs
+	Approvals  []string      // the entries of allowRemovals that a render still needs, as YAML
 
 	Previous, Tree *Tree
 

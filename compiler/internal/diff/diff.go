@@ -9,7 +9,6 @@ package diff
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/model"
@@ -28,7 +27,7 @@ type comparison struct {
 
 // Compare returns the difference between from and the tree of a plan that has one.
 func Compare(ctx context.Context, plan *model.Plan, from *model.Tree) (*model.Diff, error) {
-	c := &comparison{plan: plan, from: from, diff: &model.Diff{}}
+	c := &comparison{plan: plan, from: from, diff: &model.Diff{Approvals: plan.Approvals}}
 	files, err := c.findFiles(ctx)
 	if err == nil {
 		err = c.findRetired()
@@ -107,13 +106,12 @@ func (c *comparison) listHolds() {
 	c.diff.Holds = stories.list
 }
 
-// listDiagnostics takes the approvals from the guard's note, and leaves the note out
-// if the removals say all that it does.
+// listDiagnostics leaves out the guard's note if the removals and the approvals say
+// all that it does.
 func (c *comparison) listDiagnostics() {
 	d := c.diff
 	for _, diag := range c.plan.Diagnostics {
-		if _, entries, found := strings.Cut(diag.Hint, "\nallowRemovals:\n  - "); found && diag.Code == "removal" {
-			d.Approvals = strings.Split(entries, "\n  - ")
+		if diag.Code == "removal" {
 			namesSpentEntry := slices.ContainsFunc(diag.Related, func(r model.Related) bool { return r.Pos.File != nil })
 			if !namesSpentEntry && len(d.Removals) > 0 && d.Removals[0].State == model.RemovalBlocked {
 				continue

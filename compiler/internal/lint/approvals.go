@@ -167,7 +167,7 @@ func (j *Judgement) stopped() []model.Removal {
 
 // Report says what is left running, and returns the diagnostic that stops the
 // render, or nil. where gives the place to point at for a removal.
-func (j *Judgement) Report(h *history.History, where func(model.Removal) model.Pos, diags *model.Diagnostics) *model.Diagnostic {
+func (j *Judgement) Report(where func(model.Removal) model.Pos, diags *model.Diagnostics) *model.Diagnostic {
 	for _, r := range j.Removals {
 		if r.LeftRunning {
 			diags.Warnf(where(r), "left-running", "%s leaves the output of %s, and stays there unmanaged: it has the keep marks", r.Object, words.Clusters(r.Clusters)).
@@ -198,5 +198,5 @@ func (j *Judgement) Report(h *history.History, where func(model.Removal) model.P
 		diag.See(a.Pos, "this entry is spent: an earlier render used it")
 	}
 	return diag.Hintf("if that is meant, add this to %s:\nallowRemovals:\n  - %s",
-		cmp.Or(j.config, "fleetc.yaml, below `apiVersion: fleetc.dev/v1` and `kind: Config`"), strings.Join(j.entries(h), "\n  - "))
+		cmp.Or(j.config, "fleetc.yaml, below `apiVersion: fleetc.dev/v1` and `kind: Config`"), strings.Join(j.Needed, "\n  - "))
 }

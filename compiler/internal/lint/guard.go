@@ -40,6 +40,8 @@ type Judgement struct {
 	Spent    []string // the approvals that the lock must remember
 	// Unapproved holds the dropped clusters that no entry covers.
 	Unapproved model.ClusterSet
+	// Needed holds the entries of allowRemovals that would let the render through.
+	Needed []string
 
 	approvals *approvals
 	pending   map[model.ID]model.ClusterSet
@@ -65,6 +67,7 @@ func (g *Guard) Judge() *Judgement {
 	// Where objects go with a cluster, approving all of those approves its leaving.
 	j.Unapproved = j.Unapproved.Filter(func(c *model.Cluster) bool { return g.loses[c] == 0 })
 	j.Spent = g.approvals.spentNow()
+	j.Needed = j.entries(g.History)
 	return j
 }
 
