@@ -140,8 +140,8 @@ func TestPullPolicy(t *testing.T) {
 		"web": "Always", "web:latest": "Always", "web:latest@sha256:0": "Always", "registry:5000/web": "Always",
 		"web:1": "IfNotPresent", "web@sha256:0": "IfNotPresent", "registry:5000/web:1": "IfNotPresent", "": "IfNotPresent",
 	} {
-		if got := pullPolicy(image).Text; got != want {
-			t.Errorf("pullPolicy(%q) = %s, want %s", image, got, want)
+		if got := PullPolicy(image).Text; got != want {
+			t.Errorf("PullPolicy(%q) = %s, want %s", image, got, want)
 		}
 	}
 }

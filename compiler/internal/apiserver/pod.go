@@ -53,7 +53,7 @@ func containerDefaults() rule {
 		setAll(set("timeoutSeconds", number(1)), set("periodSeconds", number(10)),
 			set("successThreshold", number(1)), set("failureThreshold", number(3))))
 	return all(
-		derive("imagePullPolicy", func(c *model.Value) *model.Value { return pullPolicy(c.Get("image").AsString()) }),
+		derive("imagePullPolicy", func(c *model.Value) *model.Value { return PullPolicy(c.Get("image").AsString()) }),
 		setAll(set("terminationMessagePath", text("/dev/termination-log")), set("terminationMessagePolicy", text("File")),
 			ensure("resources")),
 		each("ports", tcp),
@@ -65,7 +65,8 @@ func containerDefaults() rule {
 
 var pullAlways, pullIfNotPresent = text("Always"), text("IfNotPresent")
 
-func pullPolicy(image string) *model.Value {
+// PullPolicy returns the imagePullPolicy that a container with the image gets by default.
+func PullPolicy(image string) *model.Value {
 	name, _, pinned := strings.Cut(image, "@")
 	// A colon before the last slash belongs to the registry's port.
 	_, tag, tagged := strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ":")

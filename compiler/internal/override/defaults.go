@@ -3,7 +3,6 @@ package override
 import (
 	"encoding/base64"
 	"slices"
-	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/apiserver"
 	"github.com/fleetc/fleetc/compiler/internal/pointer"
@@ -85,25 +84,17 @@ func warnOfShiftedDefault(root *model.Value, p Patch, segments []string, env *en
 // warnOfShiftedPullPolicy is for a container that is about to get another image.
 func warnOfShiftedPullPolicy(container *model.Value, image string, pos model.Pos, env *env) {
 	policy := container.Get("imagePullPolicy")
-	if policy == nil || !policy.Implied || policy.Text == defaultPullPolicy(image) {
+	if policy == nil || !policy.Implied || policy.Text == apiserver.PullPolicy(image).Text {
 		return
 	}
 	env.check(func(final *model.Value) {
 		pod := final.Get(apiserver.PodSpecPath(env.object.Group, env.object.Kind)...)
 		stillShifted := slices.ContainsFunc(slices.Concat(pod.Get("initContainers").AsList(), pod.Get("containers").AsList()), func(c *model.Value) bool {
-			return c.Get("name") == container.Get("name") && c.Get("imagePullPolicy") == policy && policy.Text != defaultPullPolicy(c.Get("image").AsString())
+			return c.Get("name") == container.Get("name") && c.Get("imagePullPolicy") == policy && policy.Text != apiserver.PullPolicy(c.Get("image").AsString()).Text
 		})
 		if stillShifted {
 			env.diags.Warnf(pos, "default-shifts", "changing an image also changes the default of imagePullPolicy in %s, which a hub would keep at %s",
 				env.object.ID, policy.Text).About(env.object.ID).Hintf("write imagePullPolicy in the object")
 		}
 	})
-}
-
-func defaultPullPolicy(image string) string {
-	name, _, pinned := strings.Cut(image, "@")
-	if _, tag, tagged := strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ":"); tag == "latest" || image != "" && !tagged && !pinned {
-		return "Always"
-	}
-	return "IfNotPresent"
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
-// Encrypted reports whether root is a SOPS document.
+// Encrypted reports whether root is a SOPS document. The test is Flux's.
 func Encrypted(root *model.Value) bool { return root.Get("sops", "mac") != nil }
 
 // CheckEdit reports whether after, less what is implied, differs from before. If

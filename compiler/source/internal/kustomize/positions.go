@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/resource"
 
+	"github.com/fleetc/fleetc/compiler/internal/sops"
 	"github.com/fleetc/fleetc/compiler/internal/yaml"
 	"github.com/fleetc/fleetc/compiler/source/internal/manifest"
 	"github.com/fleetc/fleetc/model"
@@ -26,7 +27,7 @@ func (b *build) place(outputs []output) []model.Document {
 		} else {
 			doc.Root = placed(o.root, append([]*model.Value{source}, b.patchesOf(source, o.root)...), source.Pos)
 		}
-		if manifest.Encrypted(doc.Root) {
+		if sops.Encrypted(doc.Root) {
 			doc.Text = b.encryptedText(doc.Root, written)
 		}
 		for _, object := range manifest.Objects([]yaml.Document{doc}, b.diags) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetc/fleetc/compiler/internal/sops"
 	"github.com/fleetc/fleetc/compiler/internal/words"
 	"github.com/fleetc/fleetc/compiler/internal/yaml"
 	"github.com/fleetc/fleetc/model"
@@ -75,7 +76,7 @@ func appendObject(objects []model.Document, doc yaml.Document, diags *model.Diag
 	switch {
 	case !named || items == nil && itemKind != "":
 		return append(objects, model.Document{Root: doc.Root, Verbatim: verbatim(doc)})
-	case Encrypted(list):
+	case sops.Encrypted(list):
 		diags.Errorf(list.KeyPos("sops"), "unsupported", "a List that is encrypted as a whole cannot be split into its objects").
 			Hintf("encrypt each object as a document of its own")
 		return objects
@@ -112,12 +113,9 @@ func typed(item *model.Value, kind string, list *model.Value) *model.Value {
 	return item
 }
 
-// Encrypted reports whether SOPS wrote the document. The test is Flux's.
-func Encrypted(root *model.Value) bool { return root.Get("sops", "mac") != nil }
-
 func verbatim(doc yaml.Document) []byte {
 	switch {
-	case !Encrypted(doc.Root):
+	case !sops.Encrypted(doc.Root):
 		return nil
 	case doc.Text == nil:
 		return yaml.Append(nil, doc.Root)
