@@ -86,7 +86,7 @@ func (c *compilation) without(clusters model.ClusterSet) model.ClusterSet {
 	names := clusters.Names()
 	for _, name := range c.opts.Without {
 		if !slices.Contains(names, name) {
-			c.diags.Errorf(model.Pos{}, "invalid-option", "--without-cluster: the inventory has no cluster %q", name).Hint = suggest(name, names)
+			c.diags.Errorf(model.Pos{}, "invalid-option", "--without-cluster: the inventory has no cluster %q", name).Hint = words.Suggest(name, names)
 		}
 	}
 	left := clusters.Filter(func(cluster *model.Cluster) bool { return !slices.Contains(c.opts.Without, cluster.Name) })
@@ -173,7 +173,7 @@ func (c *compilation) readOptions() {
 		case c.only != nil:
 			c.diags.Errorf(model.Pos{}, "invalid-option", "--forget and --only exclude each other")
 		case cluster == nil:
-			c.diags.Errorf(model.Pos{}, "invalid-option", "--forget: the output has no cluster %q", name).Hint = suggest(name, c.plan.Clusters.Names())
+			c.diags.Errorf(model.Pos{}, "invalid-option", "--forget: the output has no cluster %q", name).Hint = words.Suggest(name, c.plan.Clusters.Names())
 		case !cluster.Retired:
 			c.diags.Errorf(cluster.Pos, "invalid-option", "--forget: cluster %s is still in the inventory", name).Hintf("take it out of the inventory in the same change")
 		default:
@@ -199,7 +199,7 @@ func (c *compilation) placements(flag string, names []string) map[model.ID]bool 
 	named := map[model.ID]bool{}
 	for _, name := range names {
 		if id, err := model.Lookup(ids, name); err != nil {
-			c.diags.Errorf(model.Pos{}, "invalid-option", "%s takes a placement, and %v", flag, err).Hint = suggest(name, known)
+			c.diags.Errorf(model.Pos{}, "invalid-option", "%s takes a placement, and %v", flag, err).Hint = words.Suggest(name, known)
 		} else {
 			named[id] = true
 		}
@@ -209,13 +209,6 @@ func (c *compilation) placements(flag string, names []string) map[model.ID]bool 
 
 func isPlacement(id model.ID) bool {
 	return strings.HasSuffix(id.Kind, "ResourcePlacement") || strings.HasSuffix(id.Kind, "PropagationPolicy")
-}
-
-func suggest(word string, choices []string) string {
-	if guess := words.Nearest(word, choices); guess != "" {
-		return fmt.Sprintf("did you mean %q?", guess)
-	}
-	return ""
 }
 
 // finish settles the diagnostics, and withholds the tree if any is an error.

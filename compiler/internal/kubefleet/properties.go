@@ -57,10 +57,7 @@ func (p *placement) warnOfUnreported(at *model.Value, name string) {
 			reported[other] = true
 		}
 	}
-	diag := p.d.Warnf(at, "no-match", "no cluster has the property %s", name)
-	if guess := words.Nearest(name, slices.Collect(maps.Keys(reported))); guess != "" {
-		diag.Hintf("did you mean %q?", guess)
-	}
+	p.d.Warnf(at, "no-match", "no cluster has the property %s", name).Hint = words.Suggest(name, slices.Collect(maps.Keys(reported)))
 }
 
 // operators has, for each, whether it holds for less, equal and greater.

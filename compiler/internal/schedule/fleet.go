@@ -62,10 +62,7 @@ func (f *Fleet) Named(d *decode.Decoder, list *model.Value) model.ClusterSet {
 			found = append(found, c)
 			continue
 		}
-		diag := d.Warnf(name, "unknown-cluster", "cluster %q is not in the inventory", name.Text)
-		if guess := words.Nearest(name.Text, slices.Collect(maps.Keys(f.byName))); guess != "" {
-			diag.Hintf("did you mean %q?", guess)
-		}
+		d.Warnf(name, "unknown-cluster", "cluster %q is not in the inventory", name.Text).Hint = words.Suggest(name.Text, slices.Collect(maps.Keys(f.byName)))
 	}
 	return model.NewClusterSet(found...)
 }
@@ -93,10 +90,7 @@ func (f *Fleet) WarnUnlabelled(d *decode.Decoder, key *model.Value) {
 	if inUse[key.Text] != nil {
 		return
 	}
-	diag := d.Warnf(key, "no-match", "no cluster has the label %s", key.Text)
-	if guess := words.Nearest(key.Text, slices.Collect(maps.Keys(inUse))); guess != "" {
-		diag.Hintf("did you mean %q?", guess)
-	}
+	d.Warnf(key, "no-match", "no cluster has the label %s", key.Text).Hint = words.Suggest(key.Text, slices.Collect(maps.Keys(inUse)))
 }
 
 // A memo computes the value for each key once.

@@ -67,6 +67,14 @@ func swapped(a, b string) bool {
 	return false
 }
 
+// Suggest returns a hint that names the nearest choice, or "" if none is close.
+func Suggest(word string, choices []string) string {
+	if guess := Nearest(word, choices); guess != "" {
+		return fmt.Sprintf("did you mean %q?", guess)
+	}
+	return ""
+}
+
 // Choices returns a hint for a word that is not among the choices.
 func Choices(word string, choices []string) string {
 	if len(choices) == 1 {

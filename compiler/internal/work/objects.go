@@ -147,8 +147,5 @@ func PassOver(o *model.Object, records, known []string, diags *model.Diagnostics
 		diags.Notef(o.Pos(), "ignored-object", "%s is a hub's own business, and has no effect here", o.ID).About(o.ID)
 		return
 	}
-	diag := diags.Errorf(o.Root.Get("kind").Pos, "unknown-kind", "%s has no kind %q", o.Group, o.Kind)
-	if guess := words.Nearest(o.Kind, known); guess != "" {
-		diag.Hintf("did you mean %q?", guess)
-	}
+	diags.Errorf(o.Root.Get("kind").Pos, "unknown-kind", "%s has no kind %q", o.Group, o.Kind).Hint = words.Suggest(o.Kind, known)
 }

@@ -41,10 +41,7 @@ func (s *scanner) reportField(top model.Field, err error) {
 	}
 	at := root.KeyPos(top.Key)
 	if key == top.Key {
-		diag := s.diags.Errorf(at, "unknown-field", "unknown field %q", top.Key)
-		if guess := words.Nearest(top.Key, topLevelKeys()); guess != "" {
-			diag.Hintf("did you mean %q?", guess)
-		}
+		s.diags.Errorf(at, "unknown-field", "unknown field %q", top.Key).Hint = words.Suggest(top.Key, topLevelKeys())
 		return
 	}
 	visitFields(top.Value, func(parent *model.Value, f model.Field) {
