@@ -12,7 +12,6 @@ import (
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/renderers/argocd"
 	"github.com/fleetc/fleetc/renderers/flux"
-	"github.com/fleetc/fleetc/renderers/reports"
 )
 
 func bootstrapCommand() *cli.Command {
@@ -143,5 +142,5 @@ func runBootstrap(c *cli.Context, s *session, write func(*bootstrap, io.Writer) 
 	}
 	s.progress.stop()
 	_, err := objects.WriteTo(s.stdout)
-	return errors.Join(err, reports.Diagnostics(s.stderr, b.diags, wantsColour(s.stderr)))
+	return errors.Join(err, printDiagnostics(s.stderr, b.diags))
 }

@@ -145,7 +145,7 @@ func (s *session) loadBase(ref string) (*model.Sources, error) {
 
 func (s *session) printDiff(d *model.Diff, format string) error {
 	s.progress.stop()
-	if err := reports.Diagnostics(s.stderr, d.Diagnostics, wantsColour(s.stderr)); err != nil {
+	if err := printDiagnostics(s.stderr, d.Diagnostics); err != nil {
 		return err
 	}
 	switch format {

@@ -52,5 +52,5 @@ func initialise(c *cli.Context) error {
 	if _, err := fmt.Fprint(c.App.Writer, reports.Inert(text+"\nNext, run fleetc render in that folder, and look at rendered/clusters.\n")); err != nil {
 		return err
 	}
-	return reports.Diagnostics(c.App.ErrWriter, notes, wantsColour(c.App.ErrWriter))
+	return printDiagnostics(c.App.ErrWriter, notes)
 }

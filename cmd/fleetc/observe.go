@@ -127,7 +127,7 @@ func (s *session) reportObserved(plan *model.Plan, targets []observe.Target, res
 		}
 	}
 	_, err := fmt.Fprintf(s.stdout, "Wrote %s: %d of %d clusters answered; objects found: %d\n", reports.Inert(dir), answered, asked, objects)
-	if err := errors.Join(err, reports.Diagnostics(s.stderr, diags, wantsColour(s.stderr))); err != nil {
+	if err := errors.Join(err, printDiagnostics(s.stderr, diags)); err != nil {
 		return err
 	}
 	if diags.Has(model.Error) || answered < asked && (strict || answered == 0) {

@@ -169,7 +169,7 @@ func (s *session) publish() error {
 	if s.progress.stop(); result.Note != "" {
 		var notes model.Diagnostics
 		notes.Notef(model.Pos{}, "publish", "%s", result.Note)
-		if err := reports.Diagnostics(s.stderr, notes, wantsColour(s.stderr)); err != nil {
+		if err := printDiagnostics(s.stderr, notes); err != nil {
 			return err
 		}
 	}

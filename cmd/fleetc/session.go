@@ -14,7 +14,6 @@ import (
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/renderers/directory"
 	"github.com/fleetc/fleetc/renderers/gitbranch"
-	"github.com/fleetc/fleetc/renderers/reports"
 )
 
 // A session is one run of a command that compiles.
@@ -135,7 +134,7 @@ func (s *session) report(plan *model.Plan, err error) (*model.Plan, error) {
 		return nil, err
 	}
 	s.progress.clear()
-	return plan, errors.Join(err, reports.Diagnostics(s.stderr, plan.Diagnostics, wantsColour(s.stderr)))
+	return plan, errors.Join(err, printDiagnostics(s.stderr, plan.Diagnostics))
 }
 
 // preview compiles what a render would do, prints the diagnostics, and ends the

@@ -9,6 +9,9 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/renderers/reports"
 )
 
 func isTerminal(w io.Writer) bool {
@@ -17,6 +20,10 @@ func isTerminal(w io.Writer) bool {
 }
 
 func wantsColour(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }
+
+func printDiagnostics(w io.Writer, diags model.Diagnostics) error {
+	return reports.Diagnostics(w, diags, wantsColour(w))
+}
 
 // patience is how long a run goes before it shows its progress.
 const patience = 2 * time.Second

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/fleetc/fleetc/model"
 )
 
 // Inert returns text with nothing in it that a terminal or a CI runner would act
@@ -49,7 +51,7 @@ const (
 )
 
 func (p palette) paint(style, text string) string {
-	if !p || text == "" {
+	if !p || style == "" || text == "" {
 		return text
 	}
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
@@ -77,4 +79,29 @@ func mapped[In, Out any](items []In, convert func(In) Out) []Out {
 		converted[i] = convert(item)
 	}
 	return converted
+}
+
+// historyCaveats returns the warnings without which a report would mislead.
+func historyCaveats(diags model.Diagnostics) (messages []string) {
+	for _, d := range diags {
+		if d.Code == "no-history" {
+			messages = append(messages, d.Message)
+		}
+	}
+	return messages
+}
+
+// fileLine returns "path:line", or "" for nowhere.
+func fileLine(pos model.Pos) string {
+	if pos.File == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", pos.Path(), pos.Line)
+}
+
+func withSource(text, source string) string {
+	if source == "" {
+		return text
+	}
+	return text + " (" + source + ")"
 }

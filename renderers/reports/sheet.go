@@ -20,15 +20,8 @@ const (
 	valueLength = 100
 )
 
-func (s *textSheet) styled(style, text string) string {
-	if style == "" {
-		return text
-	}
-	return s.paint(style, text)
-}
-
 func (s *textSheet) line(style, format string, args ...any) {
-	s.WriteString(s.styled(style, inertLine(fmt.Sprintf(format, args...))) + "\n")
+	s.WriteString(s.paint(style, inertLine(fmt.Sprintf(format, args...))) + "\n")
 }
 
 // heading starts a section. Its aside may be empty.
@@ -81,7 +74,7 @@ func (s *textSheet) table(indent string, rows []sheetRow) {
 		for i, cell := range row.cells {
 			line += fmt.Sprintf("%-*s  ", widths[i], cell)
 		}
-		s.WriteString(s.styled(row.style, strings.TrimRight(line, " ")) + "\n")
+		s.WriteString(s.paint(row.style, strings.TrimRight(line, " ")) + "\n")
 	}
 }
 

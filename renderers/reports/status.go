@@ -258,28 +258,10 @@ func enveloped(o *model.Object) (inner []*model.Object) {
 	return inner
 }
 
-// historyCaveats returns the warnings without which a report would mislead.
-func historyCaveats(diags model.Diagnostics) (messages []string) {
-	for _, d := range diags {
-		if d.Code == "no-history" {
-			messages = append(messages, d.Message)
-		}
-	}
-	return messages
-}
-
 // stampOf spells a time as Kubernetes does, and the zero time as "".
 func stampOf(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
 	return t.UTC().Format(time.RFC3339)
-}
-
-// fileLine returns "path:line", or "" for nowhere.
-func fileLine(pos model.Pos) string {
-	if pos.File == nil {
-		return ""
-	}
-	return fmt.Sprintf("%s:%d", pos.Path(), pos.Line)
 }

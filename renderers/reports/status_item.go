@@ -43,7 +43,7 @@ func newStatusItem(plan *model.Plan, p *model.Placement, opts StatusOptions) sta
 	for _, h := range mergedHolds(p) {
 		status.Holds = append(status.Holds, statusHold{h.Reason, h.WaitsFor, stampOf(h.Until), h.Clusters.Names()})
 	}
-	return statusItem{cmp.Or(p.APIVersion, "fleetc.dev/v1"), p.Kind, namespacedName{p.Name, p.Namespace}, status}
+	return statusItem{cmp.Or(p.APIVersion, apiVersion), p.Kind, namespacedName{p.Name, p.Namespace}, status}
 }
 
 func (b itemBuilder) condition(kind, status, reason, message string) statusCondition {

@@ -37,7 +37,7 @@ func streamStatus(plan *model.Plan, opts StatusOptions, write func(lines []byte)
 		Kind       string       `json:"kind"`
 		Warnings   []string     `json:"warnings,omitempty"`
 		Items      []statusItem `json:"items"`
-	}{"fleetc.dev/v1", "List", historyCaveats(plan.Diagnostics), []statusItem{}}, "")
+	}{apiVersion, "List", historyCaveats(plan.Diagnostics), []statusItem{}}, "")
 	placements := opts.placements(plan)
 	if err != nil || len(placements) == 0 {
 		write(append(frame, '\n'))

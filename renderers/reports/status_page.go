@@ -157,13 +157,6 @@ func verdictFacts(p *model.Placement, c *model.Cluster) (facts []string) {
 	return facts
 }
 
-func withSource(text, source string) string {
-	if source == "" {
-		return text
-	}
-	return text + " (" + source + ")"
-}
-
 // cellFacts returns pairs of a title and a reason.
 func cellFacts(p *model.Placement, cell *statusCell) (facts []string) {
 	for _, h := range cell.holds {
