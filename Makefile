@@ -41,7 +41,7 @@ golden:
 	go test ./golden ./cmd/fleetc -update
 
 bench: $(TOOLS)
-	$(WITH_TOOLS) go test ./golden/bench ./compiler/internal/bind/schedule ./renderers/oci -p 1 -run '^$$' -bench . -benchtime 3x -timeout 30m
+	$(WITH_TOOLS) go test ./golden/bench ./compiler/internal/schedule ./renderers/oci -p 1 -run '^$$' -bench . -benchtime 3x -timeout 30m
 
 dist:
 	bash .ci/dist "$(DIST)" "$(VERSION)" $(PLATFORMS)

@@ -19,11 +19,11 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/check"
 	"github.com/fleetc/fleetc/compiler/internal/check/bounds"
 	"github.com/fleetc/fleetc/compiler/internal/emit"
-	"github.com/fleetc/fleetc/compiler/internal/emit/units"
 	"github.com/fleetc/fleetc/compiler/internal/guard"
 	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/compiler/internal/patch"
 	"github.com/fleetc/fleetc/compiler/internal/read"
+	"github.com/fleetc/fleetc/compiler/internal/units"
 	"github.com/fleetc/fleetc/model"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/fleetc/fleetc/compiler"
-	"github.com/fleetc/fleetc/compiler/internal/emit/layout"
+	"github.com/fleetc/fleetc/compiler/internal/layout"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/compiler/source"
 	"github.com/fleetc/fleetc/model"

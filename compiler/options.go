@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/fleetc/fleetc/compiler/internal/emit"
-	"github.com/fleetc/fleetc/compiler/internal/emit/units"
 	"github.com/fleetc/fleetc/compiler/internal/guard"
 	"github.com/fleetc/fleetc/compiler/internal/read"
+	"github.com/fleetc/fleetc/compiler/internal/units"
 	"github.com/fleetc/fleetc/model"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind/handover"
-	"github.com/fleetc/fleetc/compiler/internal/emit/layout"
 	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
+	"github.com/fleetc/fleetc/compiler/internal/layout"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"

@@ -6,11 +6,11 @@ import (
 	"path"
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/read/catalog"
-	"github.com/fleetc/fleetc/compiler/internal/read/inventory"
-	"github.com/fleetc/fleetc/compiler/source/internal/apps"
-	"github.com/fleetc/fleetc/compiler/source/internal/kustomize"
-	"github.com/fleetc/fleetc/compiler/source/internal/repo"
+	"github.com/fleetc/fleetc/compiler/internal/apps"
+	"github.com/fleetc/fleetc/compiler/internal/build/kustomize"
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
+	"github.com/fleetc/fleetc/compiler/internal/inventory"
+	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/model"
 )
 

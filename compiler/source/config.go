@@ -12,9 +12,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/fleetc/fleetc/compiler/internal/apps"
+	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
-	"github.com/fleetc/fleetc/compiler/source/internal/apps"
-	"github.com/fleetc/fleetc/compiler/source/internal/repo"
 	"github.com/fleetc/fleetc/model"
 )
 

@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/fleetc/fleetc/compiler/internal/build/manifest"
+	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/compiler/source/dump"
-	"github.com/fleetc/fleetc/compiler/source/internal/manifest"
-	"github.com/fleetc/fleetc/compiler/source/internal/repo"
 	"github.com/fleetc/fleetc/model"
 )
 

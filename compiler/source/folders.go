@@ -3,8 +3,8 @@ package source
 import (
 	"context"
 
+	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
-	"github.com/fleetc/fleetc/compiler/source/internal/repo"
 	"github.com/fleetc/fleetc/model"
 )
 

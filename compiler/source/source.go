@@ -12,10 +12,10 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/source/internal/cache"
-	"github.com/fleetc/fleetc/compiler/source/internal/kustomize"
-	"github.com/fleetc/fleetc/compiler/source/internal/repo"
-	"github.com/fleetc/fleetc/compiler/source/internal/vendored"
+	"github.com/fleetc/fleetc/compiler/internal/build/cache"
+	"github.com/fleetc/fleetc/compiler/internal/build/kustomize"
+	"github.com/fleetc/fleetc/compiler/internal/build/vendored"
+	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/model"
 )
 

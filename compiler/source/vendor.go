@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/source/internal/vendored/fetch"
+	"github.com/fleetc/fleetc/compiler/internal/build/vendored/fetch"
 	"github.com/fleetc/fleetc/model"
 )
 

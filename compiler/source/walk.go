@@ -8,9 +8,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/fleetc/fleetc/compiler/source/internal/kustomize"
-	"github.com/fleetc/fleetc/compiler/source/internal/repo"
-	"github.com/fleetc/fleetc/compiler/source/internal/vendored"
+	"github.com/fleetc/fleetc/compiler/internal/build/kustomize"
+	"github.com/fleetc/fleetc/compiler/internal/build/vendored"
+	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/model"
 )
 

@@ -9,10 +9,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
-	"github.com/fleetc/fleetc/compiler/internal/patch/override"
+	"github.com/fleetc/fleetc/compiler/internal/override"
 	"github.com/fleetc/fleetc/compiler/internal/read"
-	"github.com/fleetc/fleetc/compiler/internal/read/catalog"
 	"github.com/fleetc/fleetc/model"
 )
 

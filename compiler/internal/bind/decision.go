@@ -2,7 +2,7 @@ package bind
 
 import (
 	"github.com/fleetc/fleetc/compiler/internal/lock"
-	"github.com/fleetc/fleetc/compiler/internal/patch/override"
+	"github.com/fleetc/fleetc/compiler/internal/override"
 	"github.com/fleetc/fleetc/model"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
-	"github.com/fleetc/fleetc/compiler/internal/patch/override"
+	"github.com/fleetc/fleetc/compiler/internal/override"
 	"github.com/fleetc/fleetc/compiler/internal/value/pointer"
 	"github.com/fleetc/fleetc/model"
 )

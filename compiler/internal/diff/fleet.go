@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetc/fleetc/compiler/internal/read/inventory"
+	"github.com/fleetc/fleetc/compiler/internal/inventory"
 	"github.com/fleetc/fleetc/model"
 )
 

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/emit/layout"
+	"github.com/fleetc/fleetc/compiler/internal/layout"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
 )

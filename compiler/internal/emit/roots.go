@@ -6,11 +6,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/emit/units"
 	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
+	"github.com/fleetc/fleetc/compiler/internal/units"
 	"github.com/fleetc/fleetc/model"
 )
 

@@ -2,14 +2,14 @@ package emit
 
 import (
 	"github.com/fleetc/fleetc/compiler/internal/bind"
-	"github.com/fleetc/fleetc/compiler/internal/emit/layout"
-	"github.com/fleetc/fleetc/compiler/internal/emit/units"
 	"github.com/fleetc/fleetc/compiler/internal/guard"
+	"github.com/fleetc/fleetc/compiler/internal/layout"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
+	"github.com/fleetc/fleetc/compiler/internal/units"
 	"github.com/fleetc/fleetc/model"
 )
 

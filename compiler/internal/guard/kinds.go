@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
-	"github.com/fleetc/fleetc/compiler/internal/read/catalog"
 	"github.com/fleetc/fleetc/model"
 )
 

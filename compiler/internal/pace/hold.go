@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/emit/layout"
+	"github.com/fleetc/fleetc/compiler/internal/layout"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
-	"github.com/fleetc/fleetc/compiler/internal/patch/override"
+	"github.com/fleetc/fleetc/compiler/internal/override"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
 )

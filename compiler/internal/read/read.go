@@ -6,15 +6,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
+	"github.com/fleetc/fleetc/compiler/internal/inventory"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/kube/script"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
-	"github.com/fleetc/fleetc/compiler/internal/read/catalog"
-	"github.com/fleetc/fleetc/compiler/internal/read/inventory"
 	"github.com/fleetc/fleetc/compiler/internal/read/observed"
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
 	"github.com/fleetc/fleetc/compiler/internal/read/taints"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 )

@@ -18,10 +18,10 @@ import (
 	"time"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/read"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
-	"github.com/fleetc/fleetc/compiler/internal/read/catalog"
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"

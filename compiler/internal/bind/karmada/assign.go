@@ -6,8 +6,8 @@ import (
 	"hash/fnv"
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/model"
 )
 

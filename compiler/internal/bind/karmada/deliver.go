@@ -6,9 +6,9 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/bind/hubs"
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
-	"github.com/fleetc/fleetc/compiler/internal/patch/override"
+	"github.com/fleetc/fleetc/compiler/internal/override"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/model"
 )
 

@@ -3,8 +3,8 @@ package karmada
 import (
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
-	"github.com/fleetc/fleetc/compiler/internal/read/inventory"
+	"github.com/fleetc/fleetc/compiler/internal/inventory"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/model"
 )
 

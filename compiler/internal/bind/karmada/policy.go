@@ -6,7 +6,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/bind/failover"
 	"github.com/fleetc/fleetc/compiler/internal/bind/hubs"
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
 )

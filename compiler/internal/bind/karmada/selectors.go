@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind/hubs"
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/model"
 )
 

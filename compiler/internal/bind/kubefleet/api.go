@@ -1,7 +1,7 @@
 package kubefleet
 
 import (
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
 )

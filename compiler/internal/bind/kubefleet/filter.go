@@ -3,7 +3,7 @@ package kubefleet
 import (
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/model"
 )
 

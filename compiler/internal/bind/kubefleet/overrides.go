@@ -7,8 +7,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/bind/hubs"
-	"github.com/fleetc/fleetc/compiler/internal/patch/override"
-	"github.com/fleetc/fleetc/compiler/internal/read/catalog"
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
+	"github.com/fleetc/fleetc/compiler/internal/override"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"

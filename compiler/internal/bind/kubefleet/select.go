@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind/hubs"
-	"github.com/fleetc/fleetc/compiler/internal/read/catalog"
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/model"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
-	"github.com/fleetc/fleetc/compiler/internal/read/catalog"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
 )

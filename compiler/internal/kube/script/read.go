@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
-	"github.com/fleetc/fleetc/compiler/internal/read/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
 )

@@ -8,7 +8,7 @@ package observed
 import (
 	"time"
 
-	"github.com/fleetc/fleetc/compiler/internal/read/catalog"
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/fleetc/fleetc/compiler/internal/emit/layout"
+	"github.com/fleetc/fleetc/compiler/internal/layout"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"

@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
 )

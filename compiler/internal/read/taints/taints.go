@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetc/fleetc/compiler/internal/bind/schedule"
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
-	"github.com/fleetc/fleetc/compiler/internal/read/catalog"
+	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 )

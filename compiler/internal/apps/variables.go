@@ -1,0 +1,88 @@
+package apps
+
+import (
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/fleetc/fleetc/compiler/internal/build/chart"
+	"github.com/fleetc/fleetc/model"
+)
+
+// A variable is a value, and where it comes from.
+type variable struct {
+	value  string
+	pos    model.Pos // nowhere for a cluster's name or label
+	origin string
+}
+
+// A member is a cluster with the variables that all apps see there.
+type member struct {
+	*model.Cluster
+	variables    map[string]variable
+	capabilities chart.Capabilities
+}
+
+// newMember sets the variables of c, the weakest first.
+func newMember(c *model.Cluster, entries []varsEntry) *member {
+	m := &member{Cluster: c, variables: map[string]variable{}, capabilities: chart.CapabilitiesOf(c)}
+	for key, value := range c.Labels {
+		m.variables[key] = variable{value: value, origin: "the cluster's label"}
+	}
+	m.variables["cluster"] = variable{value: c.Name, origin: "the cluster's name"}
+	for _, e := range entries {
+		if m.in(e.clusters) {
+			m.set(e.set, "vars")
+		}
+	}
+	m.set(c.Vars, "the inventory")
+	return m
+}
+
+func (m *member) in(selector labels.Selector) bool { return selector.Matches(labels.Set(m.Labels)) }
+
+func (m *member) set(values map[string]*model.Value, origin string) {
+	for name, v := range values {
+		m.variables[name] = variable{v.Text, v.Pos, origin}
+	}
+}
+
+// A scope is the variables of one entry on one cluster.
+type scope struct {
+	entry   *entry
+	cluster *member
+}
+
+func (s scope) find(name string) (variable, bool) {
+	if v := s.entry.vars[name]; v != nil {
+		return variable{v.Text, v.Pos, "the app's vars"}, true
+	}
+	v, set := s.cluster.variables[name]
+	return v, set
+}
+
+func (s scope) lookup(name string) (string, bool) {
+	v, set := s.find(name)
+	return v.value, set
+}
+
+// origins says where the named variables come from. It leaves out their values,
+// which may be secret.
+func (s scope) origins(names []string) []model.Related {
+	var origins []model.Related
+	for _, name := range names {
+		if v, set := s.find(name); set {
+			origins = append(origins, model.Related{Pos: v.pos, Message: "variable " + name + ", from " + v.origin})
+		}
+	}
+	return origins
+}
+
+// secrets returns the credentials among the named variables.
+func (s scope) secrets(names []string) []string {
+	var fields []model.Field
+	for _, name := range names {
+		if value, set := s.lookup(name); set {
+			fields = append(fields, model.Field{Key: name, Value: model.NewString(value)})
+		}
+	}
+	return model.Secrets(model.NewMap(fields...))
+}

@@ -1,0 +1,263 @@
+package kustomize
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/fleetc/fleetc/compiler/internal/build/manifest"
+	"github.com/fleetc/fleetc/compiler/internal/repo"
+	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
+	"github.com/fleetc/fleetc/model"
+)
+
+// pattern compiles on first use: most runs build no kustomization.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+func (s *scanner) resolveFile(p string, at model.Pos) (string, bool) {
+	file, mode, err := s.repo.Resolve(p)
+	if err != nil || !mode.IsRegular() {
+		s.repo.Report(at, p, cmp.Or(err, repo.ErrNotFile), s.diags)
+		return "", false
+	}
+	s.used[file] = true
+	s.k.link(p, file)
+	return file, true
+}
+
+// link records that the path p leads to the real path target.
+func (k *kustomization) link(p, target string) {
+	if p != target {
+		k.links[p] = target
+	}
+}
+
+// file resolves an entry that names a file. key is what stands before the path.
+func (s *scanner) file(v *model.Value, key string) (string, bool) {
+	local, ok := s.local(v, key, false)
+	if !ok {
+		return "", false
+	}
+	return s.localFile(local)
+}
+
+func (s *scanner) localFile(v *model.Value) (string, bool) {
+	s.k.mentions = append(s.k.mentions, v)
+	p, ok := repo.Join(s.k.dir, v, s.diags)
+	if !ok {
+		return "", false
+	}
+	file, ok := s.resolveFile(p, v.Pos)
+	if ok && hasName(path.Base(p)) && Is(s.repo, p) {
+		s.diags.Errorf(v.Pos, "kustomize", "%s is a kustomization, and cannot be used as a file", v.Text).
+			Hintf("name its folder")
+		return "", false
+	}
+	return file, ok
+}
+
+// fileOrFolder resolves an entry that may be either.
+func (s *scanner) fileOrFolder(v *model.Value) (target string, isDir, ok bool) {
+	local, ok := s.local(v, "", true)
+	if !ok {
+		return "", false, false
+	}
+	p := path.Join(s.k.dir, local.Text)
+	if dir, mode, err := s.repo.Resolve(p); err == nil && mode.IsDir() && !repo.IsAbs(local.Text) {
+		s.k.mentions = append(s.k.mentions, local)
+		s.k.link(p, dir)
+		return dir, true, true
+	}
+	target, ok = s.localFile(local)
+	return target, false, ok
+}
+
+// localPath returns the path in the repository of an entry that has been resolved.
+func (k *kustomization) localPath(v *model.Value) string {
+	return path.Join(k.dir, filepath.ToSlash(cmp.Or(k.rewrites[v], v.Text)))
+}
+
+func (s *scanner) resource(v *model.Value) {
+	switch target, isDir, ok := s.fileOrFolder(v); {
+	case ok && isDir:
+		s.k.resources = append(s.k.resources, resource{entry: v, child: s.include(v, target)})
+	case ok:
+		s.delivered[target] = true
+		documents := s.parse(target)
+		s.k.resources = append(s.k.resources, resource{entry: v, file: target, documents: documents})
+		for _, doc := range documents {
+			s.checkResource(doc)
+		}
+		manifest.WarnOfSharedChecksum(documents, s.diags)
+	}
+}
+
+// checkResource reports, where they stand, the faults for which kustomize would
+// name only the file, and quote the whole document.
+func (s *scanner) checkResource(doc yaml.Document) {
+	if doc.Root.Is(model.Map) && len(doc.Root.Fields) == 0 {
+		return
+	}
+	var remarks model.Diagnostics
+	objects := manifest.Objects([]yaml.Document{doc}, &remarks)
+	if remarks.Has(model.Error) {
+		*s.diags = append(*s.diags, remarks...)
+	} else if len(remarks) > 0 {
+		s.diags.Errorf(doc.Root.Pos, "missing-field", "a kustomization's resource needs an apiVersion and a kind").
+			See(s.k.root.Pos, "the file is among the resources of this kustomization")
+	}
+	for _, object := range objects {
+		if root := object.Root; root.Get("kind").Absent() {
+			s.diags.Errorf(root.Pos, "missing-field", "kind is required")
+		} else if root.Get("metadata", "name").Absent() && !strings.HasSuffix(text(root, "kind"), "List") {
+			diag := s.diags.Errorf(root.KeyPos("metadata"), "missing-field", "metadata.name is required")
+			if root.Get("metadata", "generateName") != nil {
+				diag.Hintf("generateName cannot be used: an object that is synced from git needs a fixed name")
+			}
+		}
+	}
+}
+
+// include scans the kustomization in dir, which v names. It returns nil if that
+// one is of no use.
+func (s *scanner) include(v *model.Value, dir string) *kustomization {
+	entries, err := s.repo.ReadDir(dir)
+	if err != nil {
+		s.repo.Report(v.Pos, dir, err, s.diags)
+		return nil
+	}
+	if !In(s.repo, dir, entries) {
+		s.diags.Errorf(v.Pos, "kustomize", "the folder %s has no kustomization", v.Text).
+			Hintf("give it a kustomization.yaml (kustomize's, not Flux's), or list its files")
+		return nil
+	}
+	child := s.scan(dir)
+	if child.scanning {
+		s.diags.Errorf(v.Pos, "kustomize", "%s includes this kustomization in turn", v.Text)
+		return nil
+	}
+	child.included = true
+	s.k.children = append(s.k.children, child)
+	s.k.steps = min(s.k.steps+child.steps, maxSteps+1)
+	if child.broken {
+		s.k.broken = true
+		return nil
+	}
+	return child
+}
+
+// yamlFile takes the YAML or JSON file that v names, and returns its documents.
+func (s *scanner) yamlFile(v *model.Value) []yaml.Document {
+	if file, ok := s.file(v, ""); ok {
+		return s.parse(file)
+	}
+	return nil
+}
+
+// parse holds a file to our own limits and syntax, and gives it to the build decoded.
+func (s *scanner) parse(file string) []yaml.Document {
+	parsed := s.repo.Parse(file)
+	*s.diags = append(*s.diags, parsed.Diagnostics...)
+	if parsed.Failed() {
+		return nil
+	}
+	if !s.k.files[file].raw {
+		s.k.files[file] = input{data: forKustomize(parsed)}
+	}
+	s.k.note(parsed.Documents)
+	return parsed.Documents
+}
+
+// note keeps documents, so that no message need quote their secrets.
+func (k *kustomization) note(documents []yaml.Document) {
+	for _, doc := range documents {
+		k.read = append(k.read, doc.Root)
+	}
+}
+
+// forKustomize returns a file's text, rejoined if it has several documents:
+// kustomize knows fewer ways to separate them than people use.
+func forKustomize(parsed *repo.Parsed) []byte {
+	if len(parsed.Documents) < 2 {
+		return parsed.File.Text
+	}
+	return joinDocuments(parsed.Documents)
+}
+
+func joinDocuments(documents []yaml.Document) []byte {
+	var joined []byte
+	for i, doc := range documents {
+		if i > 0 {
+			joined = append(bytes.TrimSuffix(joined, []byte("\n")), "\n---\n"...)
+		}
+		joined = append(joined, doc.Text...)
+	}
+	return joined
+}
+
+func (s *scanner) read(v *model.Value, key string) (file string, data []byte, ok bool) {
+	file, ok = s.file(v, key)
+	if !ok {
+		return "", nil, false
+	}
+	data, err := s.repo.Read(file)
+	if err != nil {
+		s.repo.Report(v.Pos, file, err, s.diags)
+	}
+	return file, data, err == nil
+}
+
+// dataFile takes a file that goes into a generated object byte for byte.
+func (s *scanner) dataFile(v *model.Value) []byte {
+	file, data, ok := s.read(v, v.Text[:strings.Index(v.Text, "=")+1])
+	if !ok {
+		return nil
+	}
+	s.k.files[file] = input{data: data, raw: true}
+	return data
+}
+
+// envFile takes a file of KEY=value lines, which is text in any encoding.
+func (s *scanner) envFile(v *model.Value) []byte {
+	file, data, ok := s.read(v, "")
+	if !ok {
+		return nil
+	}
+	decoded := yaml.NewFile(s.repo.Show(file), data, s.diags)
+	if decoded == nil {
+		return nil
+	}
+	if !s.k.files[file].raw {
+		s.k.files[file] = input{data: decoded.Text}
+	}
+	return decoded.Text
+}
+
+// isInline reports whether an entry that may be a path is a document instead.
+// kustomize tries it as one first, and no map can be written without a colon.
+func isInline(v *model.Value) bool {
+	return !isRemote(v.Text, true) && strings.ContainsAny(v.Text, ":\n")
+}
+
+// inline parses the YAML in the string v. All of it is placed at v.
+func (s *scanner) inline(v *model.Value) []yaml.Document {
+	var faults model.Diagnostics
+	docs := yaml.Parse(&model.File{Text: []byte(v.Text)}, &faults)
+	for _, fault := range faults {
+		fault.Pos = v.Pos
+		fault.Related = nil
+		fault.Message = "in the YAML within this string: " + fault.Message
+	}
+	*s.diags = append(*s.diags, faults...)
+	for i := range docs {
+		docs[i].Root = placed(docs[i].Root, nil, v.Pos)
+	}
+	s.k.note(docs)
+	return docs
+}

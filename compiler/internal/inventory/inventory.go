@@ -1,0 +1,192 @@
+// Package inventory reads every form that a fleet can be listed in, and gives
+// the same clusters for all: any policy dialect works on any inventory.
+package inventory
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/fleetc/fleetc/compiler/internal/layout"
+	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
+	"github.com/fleetc/fleetc/compiler/internal/value/decode"
+	"github.com/fleetc/fleetc/model"
+)
+
+// NameLabel is the label that KubeFleet gives each cluster, with its name.
+const NameLabel = "kubernetes-fleet.io/member-name"
+
+// Read returns the clusters that the documents describe, in no particular order
+// and not yet indexed.
+func Read(documents []*model.Object, diags *model.Diagnostics) []*model.Cluster {
+	var clusters []*model.Cluster
+	byName := map[string]*model.Cluster{}
+	for _, c := range slices.Concat(parallel.Map(documents, diags, readDocument)...) {
+		if first := byName[c.Name]; first != nil {
+			diags.Errorf(c.Pos, "duplicate-cluster", "cluster %s is listed twice", c.Name).See(first.Pos, "it is also here")
+			continue
+		}
+		if c.Labels == nil {
+			c.Labels = map[string]string{}
+		}
+		c.Labels[NameLabel] = c.Name
+		byName[c.Name] = c
+		clusters = append(clusters, c)
+	}
+	checkFormerNames(clusters, byName, diags)
+	return clusters
+}
+
+// checkFormerNames makes sure that each folder of the output is one cluster's.
+func checkFormerNames(clusters []*model.Cluster, byName map[string]*model.Cluster, diags *model.Diagnostics) {
+	renamed := map[string]*model.Cluster{}
+	for _, c := range clusters {
+		switch old := c.Formerly; {
+		case old == "":
+			continue
+		case old == c.Name:
+			diags.Errorf(c.Pos, "invalid-value", "cluster %s has its own name under formerly", old).
+				Hintf("give the new name as name, and the old one as formerly")
+		case byName[old] != nil:
+			diags.Errorf(c.Pos, "duplicate-cluster", "cluster %s was formerly %s, which is still listed", c.Name, old).
+				See(byName[old].Pos, "it is here").
+				Hintf("remove the old entry: both folders stay filled as long as formerly is there")
+		case renamed[old] != nil:
+			diags.Errorf(c.Pos, "duplicate-cluster", "clusters %s and %s were both formerly %s", renamed[old].Name, c.Name, old).
+				See(renamed[old].Pos, "the other is here")
+		default:
+			renamed[old] = c
+			continue
+		}
+		c.Formerly = ""
+	}
+}
+
+var versionForm = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^v?(1\.\d{1,3}(?:\.\d{1,4})?)(?:[-+].*)?$`)
+})
+
+// kubernetesVersion returns "1.34.3" for what a cluster reports as
+// "v1.34.3-eks-5e0fdde", and "" for what is no version.
+func kubernetesVersion(reported string) string {
+	if match := versionForm().FindStringSubmatch(reported); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func readDocument(o *model.Object, diags *model.Diagnostics) []*model.Cluster {
+	d := decode.New(o.Root, o.ID, diags)
+	if o.Kind == "Inventory" {
+		return readShortForm(d, o)
+	}
+	metadata := o.Root.Get("metadata")
+	c := &model.Cluster{
+		Name: o.Name, Pos: o.Pos(),
+		Labels: metadata.Get("labels").AsStrings(), Deleting: !metadata.Get("deletionTimestamp").Absent(),
+	}
+	checkName(d, metadata.Get("name"))
+	switch o.Kind {
+	case "MemberCluster":
+		readMemberCluster(d, o, c)
+	case "Cluster":
+		readKarmadaCluster(d, o, c)
+	case "ManagedCluster":
+		readManagedCluster(d, o, c)
+	default:
+		readClusterProfile(d, o, c)
+	}
+	return []*model.Cluster{c}
+}
+
+// Flux leaves these out of what it syncs, folders included.
+var ignoredByFlux = regexp.MustCompile(`\.(zip|tar\.gz|png|jpe?g|gif|wmv|flv)$|^(cloudbuild\.yaml|appveyor\.yml|codeship-(services|steps)\.yml)$`)
+
+// checkName makes sure that the name can be a folder's, wherever that is synced
+// or checked out.
+func checkName(d *decode.Decoder, name *model.Value) {
+	what := fmt.Sprintf("the cluster name %q", name.Text)
+	switch {
+	case len(name.Text) > validation.LabelValueMaxLength:
+		d.Errorf(name, "invalid-name", "%s is longer than %d characters", what, validation.LabelValueMaxLength)
+	case ignoredByFlux.MatchString(name.Text):
+		d.Errorf(name, "invalid-name", "%s names a folder that Flux would leave out", what)
+	case layout.IsDeviceName(name.Text):
+		d.Errorf(name, "invalid-name", "%s is a device on Windows, where no folder can have it", what)
+	case len(validation.IsDNS1123Subdomain(name.Text)) > 0:
+		d.Errorf(name, "invalid-name", "%s is not a DNS name", what).
+			Hintf("use lower-case letters, digits, dashes and dots, and start and end with a letter or digit")
+	}
+}
+
+type taint struct {
+	decode.Node
+	Key       string       `field:"key,required"`
+	Value     string       `field:"value"`
+	Effect    string       `field:"effect,required"`
+	TimeAdded *model.Value `field:"timeAdded"`
+}
+
+func readTaints(d *decode.Decoder, written []taint, effects ...string) (taints []model.Taint) {
+	for _, t := range written {
+		if t.Key == "" || t.Effect == "" {
+			continue
+		}
+		d.OneOf(t.At("effect"), "effect", effects)
+		d.Check(t.At("key"), "the taint's key", validation.IsQualifiedName(t.Key))
+		d.Check(t.At("value"), "the taint's value", validation.IsValidLabelValue(t.Value))
+		next := model.Taint{Pos: t.Node.Value.Pos, Key: t.Key, Value: t.Value, Effect: t.Effect, Added: d.Time(t.TimeAdded)}
+		if slices.ContainsFunc(taints, func(seen model.Taint) bool { return seen.String() == next.String() }) {
+			d.Errorf(t.At(), "invalid-value", "the taint %s is listed twice", next)
+		}
+		taints = append(taints, next)
+	}
+	return taints
+}
+
+type quantities map[string]*model.Value
+
+func (written quantities) read(d *decode.Decoder) model.Resources {
+	if written == nil {
+		return nil
+	}
+	resources := make(model.Resources, len(written))
+	for name, v := range written {
+		if v != nil {
+			resources[name] = d.Quantity(v)
+		}
+	}
+	return resources
+}
+
+// subtract returns what is left of total when the parts are taken.
+func subtract(total model.Resources, parts ...model.Resources) model.Resources {
+	if total == nil {
+		return nil
+	}
+	left := make(model.Resources, len(total))
+	for name, q := range total {
+		q = q.DeepCopy()
+		for _, part := range parts {
+			q.Sub(part[name])
+		}
+		left[name] = q
+	}
+	return left
+}
+
+// readiness reads a condition as a hub would, except that a cluster that
+// reports nothing at all is ready.
+func readiness(conditions decode.Conditions, conditionType string) model.Readiness {
+	switch status := conditions.Status(conditionType); {
+	case len(conditions) == 0 || status == "True":
+		return model.Ready
+	case status == "Unknown":
+		return model.Unreachable
+	default:
+		return model.NotReady
+	}
+}

@@ -1,0 +1,138 @@
+package override
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/fleetc/fleetc/compiler/internal/kube/mark"
+	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
+	"github.com/fleetc/fleetc/compiler/internal/layout"
+	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
+	"github.com/fleetc/fleetc/model"
+)
+
+// A writer turns the finished classes of one item into variants.
+type writer struct {
+	*expansion
+	buf        *[]byte
+	deliveries []*model.Delivery
+}
+
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func newWriter(x *expansion) *writer { return &writer{expansion: x, buf: buffers.Get().(*[]byte)} }
+
+func (w *writer) release() { buffers.Put(w.buf) }
+
+// finish returns the objects that a root stands for. nil is the unpatched one.
+func (it *Item) finish(root *model.Value) ([]Part, *Fault) {
+	if root == nil {
+		return it.Finish(it.Object, it.Stored)
+	}
+	return it.Finish(it.Object, it.unfold(root))
+}
+
+func (w *writer) write(c *class) {
+	for _, check := range c.later {
+		check(c.root)
+	}
+	parts, fault := w.finish(c.root)
+	for i := 0; fault == nil && i < len(parts); i++ {
+		fault = w.writePart(c, i, parts[i].Root)
+	}
+	if fault != nil {
+		pos := w.Object.Pos()
+		if fault.At != nil && fault.At.Pos.File != nil {
+			pos = fault.At.Pos
+		} else if c.origin.rule != nil {
+			pos = c.origin.rule.Pos
+		}
+		failed := w.fail(pos, model.ID{}, errors.New(fault.Message))
+		failed.clusters = append(failed.clusters, c.clusters...)
+	}
+}
+
+func (w *writer) writePart(c *class, index int, root *model.Value) *Fault {
+	id := model.NewObject(root).ID
+	if id != w.Object.ID {
+		if fault := checkIdentity(root, id); fault != nil {
+			return fault
+		}
+	}
+	if w.Keep {
+		root = mark.Keep(root)
+	}
+	variant := model.Variant{Clusters: c.clusters, Origin: c.origin.part(index), Kept: w.Keep}
+	if sops.Encrypted(w.Object.Root) {
+		verbatim, fault := w.checkEncrypted(root)
+		if fault != nil {
+			return fault
+		}
+		variant.Blob = verbatim
+	}
+	if variant.Blob == nil {
+		variant.Blob = w.blob(c, root)
+	}
+
+	i := slices.IndexFunc(w.deliveries, func(d *model.Delivery) bool { return d.ID == id })
+	if i < 0 {
+		i = len(w.deliveries)
+		output := model.Output{ID: id, Path: layout.Path(id)}
+		w.deliveries = append(w.deliveries, &model.Delivery{Output: output, Source: w.Object})
+	} else if earlier := w.deliveries[i].Variants; earlier[len(earlier)-1].Clusters.Equal(c.clusters) {
+		return &Fault{root, fmt.Sprintf("it holds %s twice", id)}
+	}
+	w.deliveries[i].Variants = append(w.deliveries[i].Variants, variant)
+	return nil
+}
+
+func (w *writer) blob(c *class, root *model.Value) *model.Blob {
+	*w.buf = yaml.Append((*w.buf)[:0], root)
+	family := cmp.Or(c.parent, c)
+	blob := model.NewBlobLike(family.sample, *w.buf)
+	family.sample = cmp.Or(family.sample, blob)
+	return blob
+}
+
+// checkEncrypted returns a SOPS document's own text if it can go out untouched.
+func (w *writer) checkEncrypted(root *model.Value) (*model.Blob, *Fault) {
+	changed, at, err := sops.CheckEdit(w.Object.Root, root)
+	switch {
+	case err != nil:
+		return nil, &Fault{at, err.Error()}
+	case !changed && w.Object.Verbatim != nil:
+		return model.NewBlob(w.Object.Verbatim), nil
+	}
+	w.env.diags.Warnf(w.Object.Pos(), "sops-rewritten",
+		"%s is encrypted and has to be changed, so its MAC no longer holds: Flux can decrypt it, but `sops -d` cannot",
+		w.Object.ID).
+		About(w.Object.ID).Hintf("write its namespace, and whatever an override or a keep mark adds, before encrypting it")
+	return nil, nil
+}
+
+var (
+	kindName  = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
+	groupName = regexp.MustCompile(`^[a-z0-9.-]*$`)
+)
+
+// checkIdentity vets an identity that came out of an envelope or a patch, since
+// it is about to name a file.
+func checkIdentity(root *model.Value, id model.ID) *Fault {
+	metadata := root.Get("metadata")
+	switch {
+	case !kindName.MatchString(id.Kind) || !groupName.MatchString(id.Group) || root.Get("apiVersion").AsString() == "":
+		return &Fault{root, "the result has no valid apiVersion and kind"}
+	case id.Name == "" || strings.ContainsAny(id.Name, "/%"):
+		return &Fault{cmp.Or(metadata.Get("name"), root), fmt.Sprintf("%q is not a name for a %s", id.Name, id.Kind)}
+	case id.Namespace != "" && len(validation.IsDNS1123Label(id.Namespace)) > 0:
+		return &Fault{metadata.Get("namespace"), fmt.Sprintf("%q is not a name for a namespace", id.Namespace)}
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package units
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
+	"github.com/fleetc/fleetc/compiler/internal/support/words"
+	"github.com/fleetc/fleetc/model"
+)
+
+// installers are the kinds that can bring CRDs which no source shows.
+var installers = []groupKind{
+	{"apps", "DaemonSet"},
+	{"apps", "Deployment"},
+	{"apps", "StatefulSet"},
+	{"argoproj.io", "Application"},
+	{"batch", "Job"},
+	{"helm.cattle.io", "HelmChart"},
+	{"helm.toolkit.fluxcd.io", "HelmRelease"},
+	{"kustomize.toolkit.fluxcd.io", "Kustomization"},
+	{"operators.coreos.com", "Subscription"},
+	{"pkg.crossplane.io", "Provider"},
+}
+
+func isInstaller(id model.ID) bool { return slices.Contains(installers, groupKind{id.Group, id.Kind}) }
+
+// undefined reports whether the object's CRD must come from outside the sources,
+// and not with Flux or with another program that installs things.
+func (a *arranger) undefined(id model.ID) bool {
+	return !catalog.Builtin(id.Group, id.Kind) &&
+		!strings.HasSuffix(id.Group, ".toolkit.fluxcd.io") &&
+		!isInstaller(id) &&
+		a.crds[groupKind{id.Group, id.Kind}] == nil &&
+		a.in.Catalog.CRD(id.Group, id.Kind) == nil
+}
+
+// warnOfDeadlocks reports a custom resource that shares a unit with what may
+// install its CRD. An agent that does not know one kind of a unit applies none of
+// its workloads, so the CRD would never come.
+func (a *arranger) warnOfDeadlocks() {
+	suspects := map[*unit][]model.ID{}
+	for _, o := range a.outputs {
+		if isInstaller(o.ID) {
+			for _, h := range a.held[o.ID] {
+				suspects[h.unit] = append(suspects[h.unit], o.ID)
+			}
+		}
+	}
+	type warning struct {
+		unit *unit
+		kind groupKind
+	}
+	warned := map[warning]bool{}
+	for _, o := range a.outputs {
+		if !a.undefined(o.ID) {
+			continue
+		}
+		for _, h := range a.held[o.ID] {
+			key := warning{h.unit, groupKind{o.Group, o.Kind}}
+			if !warned[key] {
+				warned[key] = a.warnOfDeadlock(o, h, suspects[h.unit])
+			}
+		}
+	}
+}
+
+// warnOfDeadlock reports whether it had reason to.
+func (a *arranger) warnOfDeadlock(o *model.Output, h holding, suspects []model.ID) bool {
+	if len(suspects) == 0 {
+		return false
+	}
+	apiVersion := o.On(h.clusters[0]).Origin.Root().Get("apiVersion").AsString()
+	lacking := h.clusters.Filter(func(c *model.Cluster) bool { return !serves(c, apiVersion, o.Kind) })
+
+	// An after says where the CRD comes from, unless a suspect is named like its group.
+	product, _, _ := strings.Cut(o.Group, ".")
+	if i := slices.IndexFunc(suspects, func(id model.ID) bool { return strings.Contains(id.Name, product) }); i >= 0 {
+		suspects = suspects[i : i+1]
+	} else {
+		lacking = lacking.Minus(h.unit.orderedByRequest())
+	}
+	for _, suspect := range suspects {
+		exposed := lacking.Intersect(h.unit.objects[suspect])
+		if len(exposed) == 0 {
+			continue
+		}
+		a.diags.Warnf(a.pos(o.ID), "crd-in-unit",
+			"%s shares the unit %s with %s, which may install its CRD: no source has that", o.ID, h.unit.name, suspect).
+			About(h.unit.placement).
+			See(a.pos(suspect), "if it does, the unit can never be applied on %s", words.Clusters(exposed)).
+			Hintf("give the %s an app or placement of its own, with after: [%s] or the annotation %s;\n"+
+				"if the CRD comes from elsewhere, name its app in after, or list %s in the clusters' apiVersions",
+				o.Kind, h.unit.placement.Name, afterAnnotation, apiVersion)
+		return true
+	}
+	return false
+}
+
+// orderedByRequest returns the clusters on which the user has put the unit after another.
+func (u *unit) orderedByRequest() (clusters model.ClusterSet) {
+	for _, e := range u.after {
+		if e.request != nil {
+			clusters = clusters.Union(e.clusters)
+		}
+	}
+	return clusters
+}
+
+// serves reports whether the inventory says that the cluster has the kind.
+func serves(c *model.Cluster, apiVersion, kind string) bool {
+	return c.APIs[model.API{APIVersion: apiVersion, Kind: kind}] ||
+		slices.Contains(c.APIVersions, apiVersion) ||
+		slices.Contains(c.APIVersions, apiVersion+"/"+kind)
+}
