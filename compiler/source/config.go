@@ -34,7 +34,7 @@ type configFile struct {
 	AllowRemovals []approvalEntry   `field:"allowRemovals"`
 	Ignore        []waiverEntry     `field:"ignore"`
 	Contexts      map[string]string `field:"contexts"`
-	Guard         string            `field:"guard" oneof:"strict"`
+	Guard         string            `field:"guard" oneof:"strict relaxed"`
 	Units         bool              `field:"units"`
 	Rules         *model.Value      `field:"rules"` // package rules decodes it
 
