@@ -20,9 +20,7 @@ type AppEntry struct {
 // An AppBuild is the objects that an entry gives some clusters.
 type AppBuild struct {
 	Clusters []string
-	// Inputs says what it was made from: the path or chart, the revision, each
-	// values file and each variable that was filled in, and where that was named.
-	Inputs []Related
+	Inputs   []Input // what it was made from; none if it could not be located
 	// Ref is the git revision that it was read at, and Chart and ChartVersion are as
 	// its Chart.yaml says. Each is "" if there is none.
 	Ref, Chart, ChartVersion string
@@ -33,3 +31,29 @@ type AppBuild struct {
 	// Diagnostics are those of building it. They count only if a cluster is to get it.
 	Diagnostics Diagnostics
 }
+
+// An Input is one thing that a build was made from. It holds no value of a variable.
+type Input struct {
+	Kind InputKind
+	// Name is the same wherever fleetc runs, and at any ref. A path in it has forward
+	// slashes, and starts at the folder of fleetc.yaml.
+	Name string
+	// Rank is the place of a path among the candidates of its entry, from 0.
+	Rank int
+	Pos  Pos    // where it is named; nowhere for a cluster's name or label
+	Text string // as explain words it
+}
+
+// An InputKind says what the name of an [Input] stands for.
+type InputKind string
+
+// The kinds of input.
+const (
+	InputPath      InputKind = "path"      // a folder or a file
+	InputChart     InputKind = "chart"     // its folder; for a vendored one, repo/chart without the version
+	InputValues    InputKind = "values"    // a file of values that was read
+	InputInline    InputKind = "inline"    // values that are written in the entry; it has no name
+	InputPin       InputKind = "pin"       // the git ref
+	InputNamespace InputKind = "namespace" // the entry's
+	InputVariable  InputKind = "variable"  // one that was set and used, and so did not fall to a default
+)

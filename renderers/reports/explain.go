@@ -123,7 +123,7 @@ type explainer struct {
 	// These find what has been added already.
 	edits     map[editKey]*explainedEdit
 	decisions map[string]*explainedDecision
-	inputs    map[model.Related]*explainedInput
+	inputs    map[model.Input]*explainedInput
 }
 
 func newExplanation(plan *model.Plan, opts ExplainOptions) (*explanation, error) {
@@ -133,7 +133,7 @@ func newExplanation(plan *model.Plan, opts ExplainOptions) (*explanation, error)
 		scope:     plan.Clusters,
 		edits:     map[editKey]*explainedEdit{},
 		decisions: map[string]*explainedDecision{},
-		inputs:    map[model.Related]*explainedInput{},
+		inputs:    map[model.Input]*explainedInput{},
 	}
 	e.explanation = explanation{APIVersion: apiVersion, Kind: "Explanation", Warnings: caveats(plan.Diagnostics)}
 	if opts.Cluster != nil {

@@ -33,7 +33,7 @@ func (e *explainer) addInputs(view bindingView) {
 		for _, input := range build.Inputs {
 			group := e.inputs[input]
 			if group == nil {
-				group = &explainedInput{Input: input.Message, Source: fileLine(input.Pos)}
+				group = &explainedInput{Input: input.Text, Source: fileLine(input.Pos)}
 				e.inputs[input] = group
 				e.Inputs = append(e.Inputs, group)
 			}

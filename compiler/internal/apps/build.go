@@ -172,22 +172,28 @@ func (s scope) key(used, filled []string) string {
 }
 
 // describe returns the job's inputs, and the names of the variables that chose them.
-func (j *job) describe() (inputs []model.Related, variables []string) {
+func (j *job) describe() (inputs []model.Input, variables []string) {
 	e := j.share.entry
-	add := func(written *substitute.Expression, message string) {
-		inputs = append(inputs, model.Related{Pos: written.Pos, Message: message})
+	add := func(written *substitute.Expression, input model.Input) {
+		input.Pos = written.Pos
+		inputs = append(inputs, input)
 		variables = append(variables, written.Names...)
 	}
+	kind := model.InputPath
 	if e.isChart {
-		add(j.written, "chart "+j.tree.Show(j.path))
-	} else {
-		add(j.written, "path "+j.tree.Show(j.path))
+		kind = model.InputChart
 	}
+	add(j.written, model.Input{
+		Kind: kind,
+		Name: cmp.Or(j.remote, j.tree.Rel(j.path)),
+		Rank: slices.Index(e.paths, j.written),
+		Text: string(kind) + " " + j.tree.Show(j.path),
+	})
 	if j.ref != "" {
-		add(e.ref, "ref "+j.ref)
+		add(e.ref, model.Input{Kind: model.InputPin, Name: j.ref, Text: "ref " + j.ref})
 	}
 	if j.namespace != "" {
-		add(e.namespace, "namespace "+j.namespace)
+		add(e.namespace, model.Input{Kind: model.InputNamespace, Name: j.namespace, Text: "namespace " + j.namespace})
 	}
 	if j.release != nil {
 		inputs = append(inputs, j.release.inputs...)

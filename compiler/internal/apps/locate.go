@@ -18,6 +18,7 @@ type place struct {
 	tree    *tree // nil after an error
 	ref     string
 	path    string
+	remote  string                 // repo/chart, if path is a vendored copy
 	written *substitute.Expression // the path that led here
 	diags   model.Diagnostics
 }
@@ -80,7 +81,7 @@ func (l *loader) locateCopy(s scope, t *tree, ref string, diags model.Diagnostic
 	if !ok {
 		return &place{diags: diags}
 	}
-	return &place{tree: t, ref: ref, path: folder, written: written, diags: diags}
+	return &place{tree: t, ref: ref, path: folder, remote: strings.TrimSuffix(remote.URL, "/") + "/" + name, written: written, diags: diags}
 }
 
 // wildcardShares returns a share for each name that the wildcards stand for on any cluster.

@@ -18,7 +18,7 @@ import (
 type release struct {
 	chart.Release
 	key       string // the same for two releases if their objects are
-	inputs    []model.Related
+	inputs    []model.Input
 	variables []string // the names of those that its values were found with
 }
 
@@ -33,7 +33,8 @@ func newRelease(j *job, s scope, diags *model.Diagnostics) *release {
 	for _, v := range s.entry.values {
 		if v.inline != nil {
 			filled := v.inline.Fill(s.lookup, diags)
-			r.add([]*model.Value{filled}, model.Related{Pos: filled.Pos, Message: "values in the entry"}, v.inline.Names)
+			input := model.Input{Kind: model.InputInline, Pos: filled.Pos, Text: "values in the entry"}
+			r.add([]*model.Value{filled}, input, v.inline.Names)
 			key = append(key, substitute.Key(v.inline.Names, s.lookup))
 			continue
 		}
@@ -41,7 +42,8 @@ func newRelease(j *job, s scope, diags *model.Diagnostics) *release {
 		if file != "" {
 			read := j.tree.values.Get(file, func() valuesFile { return j.tree.readValues(file) })
 			*diags = append(*diags, read.diags...)
-			r.add(read.layers, model.Related{Pos: v.file.Pos, Message: "values " + read.shown}, v.file.Names)
+			input := model.Input{Kind: model.InputValues, Name: j.tree.Rel(file), Pos: v.file.Pos, Text: "values " + read.shown}
+			r.add(read.layers, input, v.file.Names)
 		}
 		key = append(key, file)
 	}
@@ -49,7 +51,7 @@ func newRelease(j *job, s scope, diags *model.Diagnostics) *release {
 	return r
 }
 
-func (r *release) add(layers []*model.Value, input model.Related, variables []string) {
+func (r *release) add(layers []*model.Value, input model.Input, variables []string) {
 	r.Values = append(r.Values, layers...)
 	r.inputs = append(r.inputs, input)
 	r.variables = append(r.variables, variables...)

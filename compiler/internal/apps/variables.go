@@ -66,11 +66,16 @@ func (s scope) lookup(name string) (string, bool) {
 
 // origins says where the named variables come from. It leaves out their values,
 // which may be secret.
-func (s scope) origins(names []string) []model.Related {
-	var origins []model.Related
+func (s scope) origins(names []string) []model.Input {
+	var origins []model.Input
 	for _, name := range names {
 		if v, set := s.find(name); set {
-			origins = append(origins, model.Related{Pos: v.pos, Message: "variable " + name + ", from " + v.origin})
+			origins = append(origins, model.Input{
+				Kind: model.InputVariable,
+				Name: name,
+				Pos:  v.pos,
+				Text: "variable " + name + ", from " + v.origin,
+			})
 		}
 	}
 	return origins
