@@ -56,7 +56,11 @@ func Compile(ctx context.Context, sources *model.Sources, previous *model.Tree, 
 
 	sound := !log.failed() // after an error, what follows from it would only bury it
 	partial := names.only != nil
-	check.Steps(in, decided, paced.Steps, check.Options{Sound: sound, Partial: partial, Clusters: opts.Check}, diags)
+	checking := check.Options{Sound: sound, Partial: partial, Clusters: opts.Check}
+	refusals := check.Steps(in, decided, paced.Steps, checking, diags)
+	if opts.Preview {
+		foretell(refusals)
+	}
 	plan := newPlan(in, decided, paced)
 	if sound {
 		arranged := units.Arrange(in, decided, paced, units.Options{Forgotten: names.forgotten, Partial: partial}, diags)
@@ -77,6 +81,16 @@ func Compile(ctx context.Context, sources *model.Sources, previous *model.Tree, 
 		return plan, ErrFailed
 	}
 	return plan, nil
+}
+
+// foretell lets a preview show a change that a cluster would refuse.
+func foretell(refusals model.Diagnostics) {
+	for _, d := range refusals {
+		guard.Foretell(d)
+	}
+	if len(refusals) > 0 {
+		refusals.Sorted()[0].Caveat = "render will stop, since a cluster would refuse what it gets"
+	}
 }
 
 // decide has each dialect bind its placements, and keeps the work that was asked for.

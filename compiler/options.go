@@ -12,7 +12,7 @@ import (
 )
 
 // Options are what a render is asked to do. Start from [NewOptions], since the
-// zero Options make a plain render whatever fleetc.yaml says.
+// zero Options check nothing, whatever fleetc.yaml says.
 //
 // A placement is named as [model.Lookup] says.
 type Options struct {
@@ -25,8 +25,8 @@ type Options struct {
 
 	Strict bool // warnings fail
 	Check  bool // also look for what a cluster would refuse
-	// Preview is for a plan that is to be read and not written. Unapproved
-	// removals and hand edits are then notes, and not errors.
+	// Preview is for a plan that is to be read and not written. Unapproved removals,
+	// hand edits and what a cluster would refuse are then notes, and not errors.
 	Preview bool
 
 	AllowRemovals bool     // approve every removal
@@ -48,10 +48,10 @@ type Options struct {
 const DefaultMaxAge = time.Hour
 
 // NewOptions returns the options that a fleetc.yaml asks for: its strict, rollout
-// and maxAge.
+// and maxAge. Check is on.
 func NewOptions(config model.Config) Options {
 	maxAge, _ := time.ParseDuration(config.MaxAge) // it is valid or empty
-	return Options{Strict: config.Strict, Rollout: config.Rollout, MaxAge: maxAge}
+	return Options{Check: true, Strict: config.Strict, Rollout: config.Rollout, MaxAge: maxAge}
 }
 
 func (o Options) reading() read.Options {

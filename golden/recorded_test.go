@@ -97,6 +97,7 @@ func readSteps(t *testing.T, path, name string) (steps []step) {
 		s := step{name: name + "/" + number, want: readRecording(t, filepath.Join(dir, "want.yaml"))}
 		s.sources = source.Load(t.Context(), filepath.Join(dir, "in"), source.Options{})
 		s.options = compiler.NewOptions(s.sources.Config)
+		s.options.Check = false // a hub places what a member's API server refuses
 		s.options.Now = now
 		s.options.AllowRemovals = true
 		if _, err := os.Stat(filepath.Join(dir, "observed")); err == nil {

@@ -15,7 +15,7 @@ import (
 func checkCommand() *cli.Command {
 	return &cli.Command{
 		Name: "check", ArgsUsage: "[DIR]", Usage: "compile, and look for what would stall a cluster",
-		Description: "Fails wherever render would, and also on what an API server would refuse in\n" +
+		Description: "Fails wherever render would, which includes what an API server would refuse in\n" +
 			"the patched objects. Warns of missing references, clusters that are asked for\n" +
 			"too much, and the like. Writes nothing.\n\n" +
 			"Examples:\n" +
@@ -28,7 +28,7 @@ func checkCommand() *cli.Command {
 }
 
 func check(c *cli.Context, s *session) error {
-	s.enableChecks()
+	s.reading.CheckHelm = s.options.Check
 	sources, previous, err := s.read()
 	if err != nil {
 		return err
@@ -42,12 +42,6 @@ func check(c *cli.Context, s *session) error {
 		return printErr // and not the failed check, which would end the run without a word
 	}
 	return err
-}
-
-// enableChecks makes the session also look for what a cluster would refuse.
-func (s *session) enableChecks() {
-	s.options.Check = true
-	s.reading.CheckHelm = true
 }
 
 func (s *session) printCheck(plan *model.Plan, format string) error {

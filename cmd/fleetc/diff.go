@@ -126,7 +126,9 @@ func (s *session) againstWholeFleet(sources *model.Sources, previous *model.Tree
 	against := "the fleet with " + strings.Join(lost, ", ")
 	plan, err := s.compile(sources, previous)
 	if err == nil {
+		checks := s.options.Check
 		s.options = s.plainOptions()
+		s.options.Check = checks
 		s.options.Rollout = false // the whole of the loss, and not its first step
 		s.options.Without = lost
 		plan, err = s.compile(sources, plan.Tree)
@@ -141,6 +143,7 @@ func (s *session) plainOptions() compiler.Options {
 	opts.Now = s.options.Now
 	opts.MaxAge = s.options.MaxAge
 	opts.Strict = false // the warnings of a side that is only compared with stop nothing
+	opts.Check = false
 	opts.Preview = true
 	return opts
 }

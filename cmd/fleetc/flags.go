@@ -81,6 +81,7 @@ func decisionFlags() []cli.Flag {
 	}
 	return []cli.Flag{
 		switchFlag(decisionHeading, "strict", "fail on warnings"),
+		switchFlag(decisionHeading, "no-check", "do not look for what a cluster would refuse"),
 		switchFlag(decisionHeading, "allow-removals", "approve every removal, this once"),
 		switchFlag(decisionHeading, "overwrite", "discard hand edits to the output, or a revert of it"),
 		switchFlag(decisionHeading, "rollout", "make one step of each rolling update"),

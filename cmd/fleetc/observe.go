@@ -83,6 +83,7 @@ func observeFleet(c *cli.Context, s *session) error {
 // rest are for a render to give, which has the dumps.
 func (s *session) compileUnobserved(sources *model.Sources, previous *model.Tree) (*model.Plan, error) {
 	s.options.Preview = true
+	s.options.Check = false
 	s.options.Strict = false
 	s.options.Rollout = false
 	plan, err := s.compile(sources, previous)

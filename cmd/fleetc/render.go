@@ -19,7 +19,8 @@ func renderCommand() *cli.Command {
 	return &cli.Command{
 		Name: "render", ArgsUsage: "[DIR]", Usage: "compile, and write a folder for each cluster",
 		Description: "Writes to a folder, or as one commit to a git branch. After any error nothing\n" +
-			"is written, and a change that could destroy something needs approval.\n\n" +
+			"is written. What a cluster would refuse is an error, and a change that could\n" +
+			"destroy something needs approval.\n\n" +
 			"Examples:\n" +
 			"  fleetc render fleet --out rendered\n" +
 			"  fleetc render --branch rendered --push\n" +
@@ -27,7 +28,6 @@ func renderCommand() *cli.Command {
 		Flags: compileFlags(
 			&cli.StringFlag{Name: "cluster", Usage: "print the objects of cluster `NAME`, and write nothing"},
 			switchFlag("", "push", "fetch the branch, check the change against its tip, and push one commit"),
-			switchFlag("", "no-check", "with --push, publish even what fleetc check says a cluster would refuse"),
 			&cli.StringFlag{
 				Name: "source-branch", DefaultText: "HEAD's upstream",
 				Usage: "with --push, step aside unless HEAD is the tip of the remote's branch `NAME`",
@@ -42,12 +42,8 @@ func render(c *cli.Context, s *session) error {
 	case push && (s.settings.Branch == "" || c.IsSet("cluster")):
 		return usagef("--push needs --branch, and excludes --cluster")
 	case push:
-		if !c.Bool("no-check") {
-			s.enableChecks()
-		}
+		s.reading.CheckHelm = s.options.Check
 		return s.publish()
-	case c.IsSet("no-check"):
-		return usagef("--no-check needs --push")
 	case c.IsSet("source-branch"):
 		return usagef("--source-branch needs --push")
 	case c.IsSet("cluster"):

@@ -52,6 +52,7 @@ func settings(c *cli.Context, config model.Config) (model.Config, error) {
 func compileOptions(c *cli.Context, config model.Config) (compiler.Options, error) {
 	opts := compiler.NewOptions(config)
 	opts.Now = time.Now()
+	opts.Check = !c.Bool("no-check")
 	opts.AllowRemovals = c.Bool("allow-removals")
 	opts.Overwrite = c.Bool("overwrite")
 	opts.Reschedule = list(c, "reschedule")

@@ -25,7 +25,10 @@ type Options struct {
 func (o Options) complete() bool { return o.Sound && !o.Partial }
 
 // Steps reports what is wrong or surprising in the steps. It changes none of them.
-func Steps(in *read.Inputs, decided *bind.Result, steps []*pace.Step, opts Options, diags *model.Diagnostics) {
+// It returns those of its errors that say what a cluster would refuse.
+func Steps(
+	in *read.Inputs, decided *bind.Result, steps []*pace.Step, opts Options, diags *model.Diagnostics,
+) (refusals model.Diagnostics) {
 	moving := slices.DeleteFunc(slices.Clone(steps), func(s *pace.Step) bool { return s.Frozen })
 	checkPlacements(in, moving, diags)
 	if opts.complete() {
@@ -36,6 +39,7 @@ func Steps(in *read.Inputs, decided *bind.Result, steps []*pace.Step, opts Optio
 	for _, rule := range rules.Read(in.Sources.Config, in.Fleet.All, diags) {
 		judges = append(judges, newJudge(rule, steps))
 	}
+	earlier := len(*diags)
 	hooks := helmHooks(decided)
 	if opts.Clusters || len(judges)+len(hooks) > 0 {
 		e := newEndState(in, steps)
@@ -44,4 +48,10 @@ func Steps(in *read.Inputs, decided *bind.Result, steps []*pace.Step, opts Optio
 		e.hooks = hooks
 		e.check(steps, diags)
 	}
+	for _, d := range (*diags)[earlier:] {
+		if d.Severity == model.Error && d.Code != "rule" {
+			refusals = append(refusals, d)
+		}
+	}
+	return refusals
 }
