@@ -182,7 +182,7 @@ func TestABadLockIsNeverAFreshStart(t *testing.T) {
 		{"cut short", good.lock()[:len(good.lock())/2], "lock-damaged"},
 		{"edited", strings.Replace(good.lock(), "clusters: a", "clusters: b", 1), "lock-damaged"},
 		{"something else", "<<<<<<< HEAD\n", "lock-damaged"},
-		{"newer", strings.Replace(good.lock(), "format: 1", "format: 3", 1), "lock-newer"},
+		{"newer", strings.Replace(good.lock(), "format: 3", "format: 4", 1), "lock-newer"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			f := *good

@@ -22,8 +22,6 @@ type Decision struct {
 
 	Items    []*override.Item // each object, with the overrides that reach it
 	Strategy Strategy
-	// StrictGuard puts its objects under the strict guard, whatever fleetc.yaml says.
-	StrictGuard bool
 
 	Suspended model.ClusterSet // targets that are not to be updated
 	// SuspendedFor is what those wait for, if it is not the suspension's end.

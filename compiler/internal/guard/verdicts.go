@@ -117,7 +117,7 @@ func (g *judge) factsOf(l *loss) *facts {
 		leftRunning: record.LeftRunning,
 	}
 	f.strict = g.Sources.Config.Guard == "strict" || slices.ContainsFunc(l.owners, func(o owner) bool {
-		return o.Strict || o.step != nil && o.step.StrictGuard
+		return o.Placement.Kind == "App"
 	})
 	switch {
 	case isOf(l.id, precious):

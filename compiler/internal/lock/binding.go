@@ -18,15 +18,13 @@ type Binding struct {
 	Withdrawn []Withdrawn `lock:"withdrawn"`
 
 	// Stranded holds the clusters that it is failing over from, while no other takes the copy over.
-	Stranded model.ClusterSet `lock:"stranded,2"`
+	Stranded model.ClusterSet `lock:"stranded"`
 	// Waiting holds the clusters that it has failed over from, where something stays
 	// because its removal is not approved.
-	Waiting model.ClusterSet `lock:"waiting,2"`
+	Waiting model.ClusterSet `lock:"waiting"`
 
-	// Strict is set if its objects are under the strict guard, whatever fleetc.yaml says.
-	Strict bool `lock:"strictGuard,2"`
 	// Ties is "first" or "last": the name that won ties on the hub that it was imported from.
-	Ties string `lock:"ties,2"`
+	Ties string `lock:"ties"`
 	// HandedOver is where a hub has delivered the present content before the first
 	// render. It is never stored.
 	HandedOver model.ClusterSet

@@ -21,13 +21,13 @@ type Decision struct {
 // change to any of it only at certain moments.
 type Basis struct {
 	// Lazy is a Lazy policy's spec, as JSON. It is in force until the object changes.
-	Lazy string `lock:"lazySpec,2"`
+	Lazy string `lock:"lazySpec"`
 	// Scripts is a hash of the Lua that the object was interpreted with.
-	Scripts string `lock:"scripts,2"`
+	Scripts string `lock:"scripts"`
 	// Overrides is a hash of the dependentOverrides, which all existed.
-	Overrides string `lock:"dependentOverrides,2"`
+	Overrides string `lock:"dependentOverrides"`
 	// Rebalancers are those that existed when it was last scheduled, and so can no longer act on it.
-	Rebalancers []string `lock:"rebalancers,2"`
+	Rebalancers []string `lock:"rebalancers"`
 }
 
 // Targets returns all chosen clusters.

@@ -4,10 +4,10 @@ import "github.com/fleetc/fleetc/model"
 
 // Layout is how the objects are spread over folders.
 type Layout struct {
-	Units Units `lock:"units,2"`
+	Units Units `lock:"units"`
 	// Former has the tree hash of each folder that is kept under a cluster's
 	// former name. Those names are no clusters, so their going removes nothing.
-	Former map[string]model.Hash `lock:"formerly,2"`
+	Former map[string]model.Hash `lock:"formerly"`
 }
 
 // Units is the zero value in an output that has one folder for each cluster.

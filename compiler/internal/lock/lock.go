@@ -4,9 +4,8 @@
 // The `lock` tags in this package are the stored format, which docs/output.md
 // describes. Every later release must read what an earlier one wrote, so a tag
 // is never renamed or reused, and a change that an older release could misread
-// needs a new format number. A tag names the format that brought its field, as in
-// `lock:"unit,2"`. A lock has the least format that its content needs, so one that
-// uses nothing new stays readable by the release before.
+// needs a new format number. Only the newest format is written, and migrate.go
+// brings the earlier ones up to it.
 package lock
 
 import "github.com/fleetc/fleetc/model"
@@ -21,7 +20,7 @@ type Lock struct {
 	Bindings map[model.ID]*Binding `lock:"bindings"`
 	Objects  map[model.ID]*Object  `lock:"objects"`
 	Runs     map[model.ID]*Run     `lock:"runs"`
-	Tainting Tainting              `lock:"taintPolicies,2"`
+	Tainting Tainting              `lock:"taintPolicies"`
 	Requests
 	Approvals
 	Layout

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aymanbagabas/go-udiff"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fleetc/fleetc/model"
@@ -37,13 +38,59 @@ func formatOne(t testing.TB) []byte {
 	return data
 }
 
+// changedLines returns the lines that only one of two locks has, less the checksums.
+func changedLines(before, after []byte) (changed []string) {
+	for line := range strings.Lines(udiff.Unified("", "", string(before), string(after))) {
+		edited := line[0] == '+' || line[0] == '-'
+		heading := strings.HasPrefix(line, "+++") || strings.HasPrefix(line, "---")
+		if edited && !heading && !strings.HasPrefix(line[1:], checksumKey) {
+			changed = append(changed, strings.TrimSuffix(line, "\n"))
+		}
+	}
+	return changed
+}
+
+// newest is formatOne as this release writes it.
+func newest(t testing.TB) []byte {
+	l, _, err := read(formatOne(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return l.Bytes()
+}
+
+func TestOnlyEarlierKeepMarksAreDoubted(t *testing.T) {
+	for format, want := range map[string]int{"2": 2, "3": 1} {
+		const rest = "clusters: {a: &h " + zeroHash + ", b: *h}\nobjects: {Namespace/shop: {kept: a b, keptUnseen: b}}\n"
+		l, _, err := read(sealed([]byte("format: " + format + "\n" + rest)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := l.Object(model.ID{Kind: "Namespace", Name: "shop"}).KeptUnseen; len(got) != want {
+			t.Errorf("format %s: the marks are unseen on %v, want %d clusters", format, got.Names(), want)
+		}
+	}
+}
+
+const zeroHash = `"0000000000000000000000000000000000000000"`
+
+func TestALockMayHaveMoreValuesThanASource(t *testing.T) {
+	l := New()
+	l.Spent = []string{strings.Repeat("a:", 4_000_001)}
+	again, _, err := read(l.Bytes())
+	if err != nil || !slices.Equal(again.Spent, l.Spent) {
+		t.Errorf("the lock differs, or has the error %v", err)
+	}
+}
+
 func TestFormatOneOpensWhole(t *testing.T) {
 	l, all, err := read(formatOne(t), "new", "a", "b")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(string(formatOne(t)), string(l.Bytes())); diff != "" {
-		t.Errorf("written again (-read +written):\n%s", diff)
+	want := []string{"-format: 1", "+format: 3", "+    keptUnseen: a b"}
+	if diff := cmp.Diff(want, changedLines(formatOne(t), l.Bytes())); diff != "" {
+		t.Errorf("what migrating changes (-want +got):\n%s", diff)
 	}
 	retired := all.Filter(func(c *model.Cluster) bool { return c.Retired })
 	if diff := cmp.Diff([][]string{{"1", "a", "b", "c", "new", "no"}, {"1", "c", "no"}}, [][]string{all.Names(), retired.Names()}); diff != "" {
@@ -56,7 +103,7 @@ func TestFormatOneOpensWhole(t *testing.T) {
 }
 
 func TestLineEndingsAreNoDamage(t *testing.T) {
-	written := string(formatOne(t))
+	written := string(newest(t))
 	for name, text := range map[string]string{
 		"CRLF":             strings.ReplaceAll(written, "\n", "\r\n"),
 		"byte-order mark":  "\uFEFF" + written,
@@ -80,7 +127,7 @@ func TestAJoiningClusterChangesTwoLines(t *testing.T) {
 			}
 		}
 	}
-	old := strings.Split(string(formatOne(t)), "\n")
+	old := strings.Split(string(newest(t)), "\n")
 	added := slices.DeleteFunc(strings.Split(string(l.Bytes()), "\n"), func(line string) bool {
 		return slices.Contains(old, line) || strings.HasPrefix(line, checksumKey)
 	})

@@ -16,10 +16,10 @@ type Object struct {
 
 	// KeptUnseen is where the keep marks came after its first delivery, and no dump has
 	// shown them. An agent may skip the commit that added them.
-	KeptUnseen model.ClusterSet `lock:"keptUnseen,2"`
+	KeptUnseen model.ClusterSet `lock:"keptUnseen"`
 	// LeftRunning lists what pruning a Namespace or CRD would take along: the objects
 	// that left the output with keep marks, until a dump shows them gone.
-	LeftRunning []Withdrawn `lock:"leftRunning,2"`
+	LeftRunning []Withdrawn `lock:"leftRunning"`
 }
 
 // Unseen is a change that no dump of some clusters has shown yet.
@@ -46,5 +46,5 @@ type Approvals struct {
 	// Spent lists the allowRemovals entries that have been used.
 	Spent []string `lock:"spentApprovals"`
 	// Lapsed lists those that approved nothing when they were first rendered.
-	Lapsed []string `lock:"lapsedApprovals,2"`
+	Lapsed []string `lock:"lapsedApprovals"`
 }

@@ -35,15 +35,19 @@ func Parse(data []byte) (Text, error) {
 	if match == nil {
 		return Text{}, errors.New("it has no format line")
 	}
-	if n, err := strconv.Atoi(string(match[1])); err != nil || n > newestFormat {
+	format, err := strconv.Atoi(string(match[1]))
+	if err != nil || format > newestFormat {
 		return Text{}, fmt.Errorf("%w: its format is %s, and this one reads up to %d", ErrNewer, match[1], newestFormat)
 	}
 	end := bytes.LastIndex(data, []byte("\n"+checksumKey)) + 1
 	if string(data[end:])+"\n" != checksumLine(data[:end]) {
 		return Text{}, errors.New("its checksum does not match, so it was edited, merged or cut short")
 	}
-	root, err := yaml.ParseValue(data[:end])
-	return Text{root}, err
+	root, err := yaml.ParseStored(data[:end])
+	if err != nil {
+		return Text{}, err
+	}
+	return Text{migrate(root, format)}, nil
 }
 
 // asWritten undoes what git on Windows, or an editor's mere saving, does to a file.
@@ -221,9 +225,8 @@ func (r *reader) id(text string) (id model.ID) {
 }
 
 type field struct {
-	key    string
-	index  []int
-	format int // the first that has it
+	key   string
+	index []int
 }
 
 var structFields parallel.Memo[reflect.Type, []field]
@@ -235,13 +238,9 @@ func fieldsOf(t reflect.Type) []field {
 func taggedFields(t reflect.Type) []field {
 	var fields []field
 	for _, f := range reflect.VisibleFields(t) {
-		tag, tagged := f.Tag.Lookup("lock")
-		if !tagged {
-			continue
+		if key, tagged := f.Tag.Lookup("lock"); tagged {
+			fields = append(fields, field{key, f.Index})
 		}
-		key, since, _ := strings.Cut(tag, ",")
-		format, _ := strconv.Atoi(since)
-		fields = append(fields, field{key, f.Index, format})
 	}
 	return fields
 }

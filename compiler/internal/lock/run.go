@@ -20,7 +20,7 @@ type Run struct {
 	Pending map[model.ID][]File `lock:"pending"`
 	// Sources is a hash of the objects and overrides that Pending was made from. It
 	// is empty without overrides.
-	Sources string `lock:"sources,2"`
+	Sources string `lock:"sources"`
 }
 
 // A Stage is one stage of a run, and how far it is.

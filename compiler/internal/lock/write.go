@@ -15,8 +15,8 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
-// newestFormat is the last that this release reads or writes.
-const newestFormat = 2
+// newestFormat is the one that this release writes.
+const newestFormat = 3
 
 const (
 	header      = "# Written by fleetc, which reads it back to keep placements stable. Do not edit.\n"
@@ -29,7 +29,6 @@ const (
 // Bytes returns the file's text. Equal locks give equal bytes.
 func (l *Lock) Bytes() []byte {
 	w := &writer{
-		format:    1,
 		byFirst:   map[setKey]*model.Value{},
 		byMembers: map[string]*model.Value{},
 		taken:     map[string]bool{},
@@ -38,7 +37,7 @@ func (l *Lock) Bytes() []byte {
 	if len(w.sets) > 0 {
 		root = root.With(model.NewMap(w.sets...), "sets")
 	}
-	text := fmt.Appendf(nil, "%sformat: %d\n", header, w.format)
+	text := fmt.Appendf(nil, "%sformat: %d\n", header, newestFormat)
 	if len(root.Fields) > 0 {
 		text = yaml.Append(text, root)
 	}
@@ -62,7 +61,6 @@ func spell(id model.ID) string {
 }
 
 type writer struct {
-	format    int      // the least that has all fields written so far
 	path      []string // the keys above the value being written
 	sets      []model.Field
 	byFirst   map[setKey]*model.Value
@@ -99,7 +97,7 @@ func (w *writer) value(v reflect.Value) *model.Value {
 	case reflect.Struct:
 		var members []member
 		for _, f := range fieldsOf(v.Type()) {
-			members = append(members, member{f.key, v.FieldByIndex(f.index), f.format})
+			members = append(members, member{f.key, v.FieldByIndex(f.index)})
 		}
 		return w.mapping(members)
 	case reflect.Map:
@@ -120,9 +118,8 @@ func (w *writer) value(v reflect.Value) *model.Value {
 }
 
 type member struct {
-	key    string
-	value  reflect.Value
-	format int
+	key   string
+	value reflect.Value
 }
 
 func (w *writer) mapping(members []member) *model.Value {
@@ -132,7 +129,6 @@ func (w *writer) mapping(members []member) *model.Value {
 		w.path = append(w.path, m.key)
 		if v := w.value(m.value); v != nil {
 			fields = append(fields, model.Field{Key: m.key, Value: v})
-			w.format = max(w.format, m.format)
 		}
 		w.path = w.path[:len(w.path)-1]
 	}

@@ -45,7 +45,6 @@ func (s *Step) record() *lock.Binding {
 		Withdrawn: s.withdrawn,
 		Stranded:  stranded,
 		Waiting:   s.waiting,
-		Strict:    s.StrictGuard,
 		Ties:      s.Previous.Ties,
 		Paced:     s.rolling,
 		Timers:    slices.Concat(s.Timers, s.timers),

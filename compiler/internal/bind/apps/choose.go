@@ -70,7 +70,6 @@ func (a *app) choose(runs []*bind.Run, diags *model.Diagnostics) *bind.Decision 
 
 	d.Placement = a.Placement
 	d.Targets = targets
-	d.StrictGuard = true
 	d.Verdict = a.verdicts(d.Verdict)
 	d.Build = a.buildOn
 	d.Steps = append(d.Steps, a.steps()...)

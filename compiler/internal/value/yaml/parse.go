@@ -27,9 +27,15 @@ func Parse(file *model.File, diags *model.Diagnostics) []Document {
 
 // ParseValue returns the one document in data, or null if there is none. Its
 // positions are nowhere.
-func ParseValue(data []byte) (*model.Value, error) {
+func ParseValue(data []byte) (*model.Value, error) { return parseOne(reader{}, data) }
+
+// ParseStored is ParseValue for a file that fleetc wrote. That grows with the
+// fleet, so it may have any number of values.
+func ParseStored(data []byte) (*model.Value, error) { return parseOne(reader{stored: true}, data) }
+
+func parseOne(r reader, data []byte) (*model.Value, error) {
 	var diags model.Diagnostics
-	r := reader{diags: &diags}
+	r.diags = &diags
 	r.stream(withLineFeeds(data))
 	for _, d := range diags {
 		if d.Severity == model.Error {
@@ -54,6 +60,7 @@ type reader struct {
 	count     int  // of the documents met, also the faulty ones
 	expansion int  // bytes that aliases have stood for
 	stopped   bool // by a limit
+	stored    bool // fleetc wrote the file
 }
 
 // A section is the text between two separators.
@@ -67,7 +74,7 @@ func (r *reader) pos(line, col int32) model.Pos { return model.Pos{File: r.file,
 // stream cuts text at its separators before any of it is parsed, as kubectl
 // does. So a fault in one document hides nothing in the next.
 func (r *reader) stream(text []byte) {
-	if tooManyValues(text) {
+	if !r.stored && tooManyValues(text) {
 		r.diags.Errorf(r.pos(1, 1), "limit", "the file has more than %d values", maxValues).Hintf("split it")
 		return
 	}
