@@ -36,6 +36,7 @@ type Value struct {
 	Implied bool
 	// Exponent marks a number that was written like 1e9.
 	Exponent bool
+	Style    Style
 	Pos      Pos
 	Text     string   // a string's content, or the JSON spelling of a boolean or number
 	Items    []*Value // of a list

@@ -226,6 +226,7 @@ func (p *fastParser) entry(indent, depth int, ofMap bool) *model.Value {
 		return p.node(indent, depth)
 	}
 	null := p.newValue()
+	null.Style = model.Blank
 	null.Pos.Line = line
 	null.Pos.Col = col
 	return null
@@ -287,6 +288,7 @@ func (p *fastParser) flow(depth int) *model.Value {
 	case '"', '\'':
 		if text, ok := p.quoted(); ok {
 			v.Type = model.String
+			v.Style = model.Quoted
 			v.Text = text
 			return v
 		}

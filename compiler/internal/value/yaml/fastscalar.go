@@ -61,6 +61,7 @@ func resolved(v *model.Value, plain string) *model.Value {
 		return nil
 	}
 	v.Exponent = hasExponent(v, plain)
+	v.Style = plainStyle(v, plain)
 	return v
 }
 
@@ -182,6 +183,7 @@ func (p *fastParser) literal(parent int) *model.Value {
 		return nil
 	}
 	v.Type = model.String
+	v.Style = model.Quoted
 	p.seekContent()
 	return v
 }

@@ -94,6 +94,7 @@ func (p *jsonParser) value(depth int) *model.Value {
 	switch c := p.text[p.next]; {
 	case c == '"':
 		v.Type = model.String
+		v.Style = model.Quoted
 		v.Text = p.quoted()
 	case c != '{' && c != '[':
 		p.literal(v)
@@ -146,7 +147,9 @@ func (p *jsonParser) literal(v *model.Value) {
 	default:
 		length = len(rest) - len(strings.TrimLeft(rest, floatChars))
 	}
-	v.Type, v.Text = resolve(p.take(length))
+	plain := p.take(length)
+	v.Type, v.Text = resolve(plain)
+	v.Style = plainStyle(v, plain)
 	if v.Type == model.String {
 		p.diags.Errorf(v.Pos, "invalid-value", "the number is out of range")
 		p.failed = true

@@ -115,6 +115,9 @@ func (c *converter) value(n *goyaml.Node, depth int) *model.Value {
 			v.Items = append(v.Items, c.value(item, depth+1))
 		}
 	}
+	if n.Kind != goyaml.AliasNode {
+		v.Style = c.styleOf(v, n)
+	}
 	if n.Anchor != "" {
 		c.anchors[n] = anchor{v, c.weight - weight, c.deepest - depth}
 	}
