@@ -97,12 +97,18 @@ func (r reading) file(f find, diags *model.Diagnostics) []model.Document {
 		return nil
 	}
 	parsed := r.repo.Parse(f.path)
-	*diags = append(*diags, parsed.Diagnostics...)
+	objects := manifest.Objects(parsed.Documents, diags)
+	for _, d := range parsed.Diagnostics {
+		// Tags are at home in another tool's file, of which nothing is delivered.
+		if d.Code != "ignored-tag" || len(objects) > 0 {
+			*diags = append(*diags, d)
+		}
+	}
 	if parsed.File != nil && len(bytes.TrimSpace(parsed.File.Text)) == 0 {
 		diags.Notef(r.repo.Start(f.path), "empty-source", "the file is empty").Hintf("restore its content, or delete it")
 	}
 	kustomize.NoteFlux(f.path, parsed, diags)
-	return manifest.Objects(parsed.Documents, diags)
+	return objects
 }
 
 // buildIncluded builds a kustomization that sources names, although another includes it.

@@ -127,8 +127,8 @@ func (w *walker) folder(route string, dir find) {
 		return
 	case has("fleetc.observed"):
 		if dir.named {
-			w.diags.Warnf(w.repo.Start(dir.path), "skipped-folder",
-				"skipped: this folder holds a dump of a cluster, not sources")
+			w.diags.Errorf(w.repo.Start(dir.path), "skipped-folder", "this folder holds a dump of a cluster, not sources").
+				Hintf("name dumps under observed, and keep sources in another folder")
 		}
 		return
 	case generated && !dir.named:

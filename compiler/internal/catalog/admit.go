@@ -70,11 +70,7 @@ func (c *Catalog) admit(doc model.Document, from origin, diags *model.Diagnostic
 
 // remarkOnApp points out the likely slips in an app's object, which no policy has to match.
 func (k *checker) remarkOnApp(doc model.Document) {
-	if !strings.Contains(k.Group, ".") && !Builtin(k.Group, k.Kind) {
-		apiVersion := k.Root.Get("apiVersion")
-		k.Warnf(apiVersion, "unknown-kind", "Kubernetes has no kind %s in %s", k.Kind, apiVersion.Text).
-			Hint = builtinHint(k.Kind)
-	}
+	k.checkBuiltin()
 	if k.Namespace == "default" && doc.Namespace == "" && k.Root.Get("metadata", "namespace").AsString() == "" {
 		k.Notef(k.Root.Get("metadata"), "default-namespace", "%s %s names no namespace, and goes into default", k.Kind, k.Name).
 			Hintf("to choose one, give the app a namespace in fleetc.yaml")

@@ -1,9 +1,6 @@
 package catalog
 
 import (
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/agext/levenshtein"
@@ -158,8 +155,8 @@ func (k *checker) nearMiss() bool {
 	case kind != "":
 		k.Warnf(apiVersion, "unknown-kind", "this %s is taken for a workload, because its group is not %s", k.Kind, homes[kind]).
 			Hintf("correct the apiVersion; if it is another product's kind, add its CRD to the sources")
-	case !strings.Contains(k.Group, "."):
-		k.Warnf(apiVersion, "unknown-kind", "Kubernetes has no kind %s in %s", k.Kind, apiVersion.Text).Hint = builtinHint(k.Kind)
+	default:
+		k.checkBuiltin()
 	}
 	return false
 }
@@ -183,25 +180,3 @@ func shareAnEnd(a, b string) bool {
 	return len(a) >= n && (strings.EqualFold(a[:n], b[:n]) || strings.EqualFold(a[len(a)-n:], b[len(b)-n:]))
 }
 
-func builtinHint(kind string) string {
-	groups := map[string]string{}
-	for _, row := range slices.Backward(builtinKinds) {
-		for name := range strings.FieldsSeq(row.namespaced + " " + row.clusterScoped) {
-			if row.group != "extensions" { // no longer served
-				groups[name] = row.group
-			}
-		}
-	}
-	guess := ""
-	if _, known := groups[kind]; !known {
-		kind = words.Nearest(kind, slices.Collect(maps.Keys(groups)))
-		guess = "did you mean " + strconv.Quote(kind) + "? "
-	}
-	switch {
-	case kind == "":
-		return "check its apiVersion and kind"
-	case groups[kind] == "":
-		return guess + kind + " has the apiVersion v1"
-	}
-	return guess + kind + " belongs to the group " + groups[kind]
-}

@@ -23,7 +23,7 @@ func Objects(parsed []yaml.Document, diags *model.Diagnostics) []model.Document 
 		case isObject(doc.Root):
 			objects = appendObject(objects, doc, diags)
 		case hasItemWith(doc.Root, "apiVersion", "metadata"):
-			diags.Warnf(doc.Root.Pos, "bare-list", "skipped: this document is a bare list of objects").
+			diags.Errorf(doc.Root.Pos, "bare-list", "this document is a bare list of objects, which no agent would apply").
 				Hintf("separate the objects with ---, or make them the items of a v1 List")
 		default:
 			skipped = append(skipped, doc.Root)

@@ -24,7 +24,7 @@ var common = []string{
 	"a: 'it''s'\nb: \"\\t\\\"\\u00e9\\xe9\\\\\"\nc: 'a\\b'\n'd e': \"\"\n",
 	"a: one\n  two\n\n  - three\nb:\n  'four  \n\n  five\n  six'\n",
 	"a: |\n  x\n\n   \ty\n  # z\n \n# c\nb: |-\n x\nc:\n- |+\n  x\n\n",
-	"80: a\nyes: b\n1.50: c\n0x10: d\n",
+	"80: a\ntrue: b\n1.5: c\n",
 }
 
 // checkFast holds the fast parser to the library, and reports whether it read the text.

@@ -21,7 +21,8 @@ func (p *fastParser) key(inFlow bool) (f model.Field, ok bool) {
 		source := p.words(inFlow)
 		t, text := resolve(source)
 		f.Key, ok = keyOf(source, t, text)
-		ok = ok && source != "<<"
+		// What becomes of a key such as N or 007 depends on the document: see isFleetcDocument.
+		ok = ok && f.Key == source && source != "<<"
 	}
 	if !ok || p.peek() != ':' || !isBlank(p.text[p.next+1]) || p.line != f.Line || p.next-start > maxKey {
 		return f, false

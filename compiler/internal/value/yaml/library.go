@@ -27,6 +27,7 @@ func (r *reader) readWithLibrary(s section) *model.Value {
 		return nil
 	}
 	c := converter{reader: r, offset: s.line - 1, anchors: map[*goyaml.Node]anchor{}}
+	c.plainKeys = isFleetcDocument(node)
 	if bareTag().Match(s.text) {
 		for line := range bytes.Lines(s.text) {
 			c.lines = append(c.lines, bytes.Runes(line))
@@ -36,6 +37,17 @@ func (r *reader) readWithLibrary(s section) *model.Value {
 		return root
 	}
 	return nil
+}
+
+// isFleetcDocument reports whether root is a configuration or an inventory of fleetc's
+// own. kubectl never reads those, so a variable or label called N need not become "false".
+func isFleetcDocument(root *goyaml.Node) bool {
+	for i := 0; root.Kind == goyaml.MappingNode && i < len(root.Content); i += 2 {
+		if root.Content[i].Value == "apiVersion" {
+			return strings.HasPrefix(root.Content[i+1].Value, "fleetc.dev/")
+		}
+	}
+	return false
 }
 
 // parseNode returns the root of the one document in text, if there is one.
@@ -70,6 +82,8 @@ type converter struct {
 	weight  int // of all values so far, with aliases expanded
 	deepest int // level reached, likewise
 	failed  bool
+
+	plainKeys bool // each key is the string that it is spelled as
 }
 
 // An anchor is a value that aliases share, and what each of them would cost.
@@ -166,7 +180,7 @@ var bareTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 // hasBareTag reports whether a scalar has the tag "!", which makes it a string. The
 // library drops that tag, but the node still starts where it, or an anchor, stood.
 func (c *converter) hasBareTag(n *goyaml.Node) bool {
-	if n.Line > len(c.lines) || n.Column > len(c.lines[n.Line-1]) || n.Value == "" {
+	if n.Line > len(c.lines) || n.Column > len(c.lines[n.Line-1]) {
 		return false
 	}
 	rest := c.lines[n.Line-1][n.Column-1:]
@@ -174,7 +188,12 @@ func (c *converter) hasBareTag(n *goyaml.Node) bool {
 		rest = rest[min(1+len(n.Anchor), len(rest)):]
 	}
 	i := slices.IndexFunc(rest, func(r rune) bool { return r != ' ' && r != '\t' })
-	return i >= 0 && rest[i] == '!'
+	if i < 0 || rest[i] != '!' {
+		return false
+	}
+	// A value that is left out may be placed where the next node starts, with its own tag.
+	after := strings.TrimSpace(string(rest[i+1:]))
+	return n.Value != "" || after == "" || strings.ContainsRune("#,]}", rune(after[0]))
 }
 
 func (c *converter) tagged(v *model.Value, n *goyaml.Node) {
@@ -201,7 +220,8 @@ func (c *converter) tagged(v *model.Value, n *goyaml.Node) {
 	default:
 		v.Type = model.String
 		v.Text = n.Value
-		c.diags.Warnf(v.Pos, "ignored-tag", `the word that starts with "!" is a YAML tag, and no part of the value`).
+		// The document stays, so that a reader can tell whether it is another tool's.
+		c.diags.Errorf(v.Pos, "ignored-tag", `the word that starts with "!" is a YAML tag, and would be lost from the value`).
 			Hintf("put the whole value in quotes, or remove the tag")
 	}
 	if !fits {
@@ -246,6 +266,8 @@ func (c *converter) key(n *goyaml.Node, depth int) (string, bool) {
 		reportTemplate(c.fail(), v.Pos)
 	case v.Type == model.Map || v.Type == model.List:
 		c.fail().Errorf(v.Pos, "syntax", "%s cannot be a key", v.Type)
+	case c.plainKeys && v.Type != model.String && n.Value != "":
+		return n.Value, true
 	default:
 		if key, ok := keyOf(n.Value, v.Type, v.Text); ok {
 			return key, true

@@ -106,7 +106,7 @@ func TestScalarsMeanWhatTheyMeanToKubectl(t *testing.T) {
 	scalars := strings.Fields(`yes No ON off y N tRue 0755 0o17 0x1F 0b101 0b-1 -0b11 08 1e3 1E+3 1_000 1_ _1 +1 -1 1.10 .5 5. ._5 .5_0 1e-7 1e21
 		706798e8 1e999 0x1p4 12:30 2024-01-02 2024-01-02T03:04:05Z 1.2.3 9223372036854775807 99999999999999999999 = inf +nan`)
 	scalars = append(scalars, "!!str 1", `!!int "7"`, "!!float 1", "!!bool yes", "!!binary aGk=", "!!binary /w==", "!!timestamp 2024-01-02")
-	texts := []string{"a: 18446744073709551615", "a: ~", "a: Null", "a: <<", `"<<": 1`, "a: &k b\n*k : c", "<<: {a: 1}\n<<: {a: 2}", "a: 1\n<<: {a: 2}"}
+	texts := []string{"a: 18446744073709551615", "a: ~", "a: !\nb:\n! c: d\n", "a: ! # none\n", "a:\n- !\n-\n", "a: Null", "a: <<", `"<<": 1`, "a: &k b\n*k : c", "<<: {a: 1}\n<<: {a: 2}", "a: 1\n<<: {a: 2}"}
 	for _, scalar := range scalars {
 		texts = append(texts, "a: "+scalar, scalar+": a")
 	}
@@ -161,7 +161,7 @@ func TestMistakesAreNamedAtTheirLine(t *testing.T) {
 		"{\"a\": 1}\n{\n\t\"a\": 1\n\t\"b\": 2\n}": {"f:4:2: error[syntax]: the JSON cannot go on with this character"},
 		"{\n\t\"a\": [1\n":                         {"f:2:2: error[syntax]: the JSON ends before all its brackets and quotes are closed"},
 		"a: 1\npassword: *hunter2\n":               {`f:2:1: error[syntax]: "*" starts an alias, but the document has no such anchor before it`},
-		"password: !hunter2\n":                     {`f:1:11: warning[ignored-tag]: the word that starts with "!" is a YAML tag, and no part of the value`},
+		"password: !hunter2\n":                     {`f:1:11: error[ignored-tag]: the word that starts with "!" is a YAML tag, and would be lost from the value`},
 		"a: !!int hunter2\n":                       {"f:1:4: error[invalid-value]: the value does not fit its tag !!int"},
 		"a: .inf\n":                                {"f:1:4: error[invalid-value]: infinity and NaN cannot be sent to Kubernetes"},
 		"a: &x [*x]\n":                             {"f:1:8: error[syntax]: an alias stands inside the value that it refers to"},
@@ -230,5 +230,16 @@ func TestParseValueTakesOneDocument(t *testing.T) {
 		if got != want {
 			t.Errorf("%q gives %s, want %s", text, got, want)
 		}
+	}
+}
+
+func TestKeysOfFleetcsOwnDocumentsAreAsSpelled(t *testing.T) {
+	const keys = "vars: {N: 1, NO: 2, ON: 3, 007: 4, null: 5}\n"
+	got := mustParse(t, keys+"apiVersion: fleetc.dev/v1\n").Get("vars").String()
+	if want := `{"007":4,"N":1,"NO":2,"ON":3,"null":5}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if got := mustParse(t, "apiVersion: v1\nON: 3\n").Get("true"); got == nil {
+		t.Error("in any other document, ON is to be read as kubectl reads it")
 	}
 }
