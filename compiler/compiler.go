@@ -69,6 +69,7 @@ func Compile(ctx context.Context, sources *model.Sources, previous *model.Tree, 
 		plan.Removals = judged.Removals
 		plan.Approvals = judged.Needed
 		plan.Advised = judged.Advised
+		plan.Doubted = judged.Doubted
 		plan.Tree = emit.Tree(in, decided, paced, judged, opts.emitting(names, arranged), diags)
 	}
 	if err := cmp.Or(ctx.Err(), in.Previous.Err()); err != nil {

@@ -2,6 +2,7 @@ package compiler_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,30 +15,60 @@ func inShop(apiVersion, kind, name string) string {
 }
 
 func TestWhatLeavesTheFleet(t *testing.T) {
-	for _, tt := range []struct {
-		document      string
-		warned, stops bool // without guard: strict, and with it
-	}{
-		{configMap("unused"), false, false},
-		{deployment("api", 1), false, true},
-		{inShop("v1", "Service", "api"), false, true},
-		{inShop("monitoring.coreos.com/v1", "ServiceMonitor", "api"), false, true},
-		{inShop("helm.toolkit.fluxcd.io/v2", "HelmRelease", "db"), true, true},
-		{inShop("example.org/v1", "Warehouse", "db"), true, true},
-		{configMap("settings"), true, true}, // the Deployment web refers to it
+	const rbac = "rbac.authorization.k8s.io/v1"
+	const binding = "{apiVersion: " + rbac + ", kind: RoleBinding, metadata: {name: read, namespace: shop}, " +
+		"roleRef: {kind: Role, name: reader}, subjects: [{kind: ServiceAccount, name: robot, namespace: shop}]}"
+	const certificate = "{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: site, namespace: shop}, " +
+		"spec: {secretName: tls}}"
+	const pod = "{apiVersion: batch/v1, kind: Job, metadata: {name: worker, namespace: shop}, " +
+		"spec: {template: {spec: {serviceAccountName: robot, volumes: [{name: tls, secret: {secretName: tls}}]}}}}"
+	for _, tt := range []struct{ name, goes, stays, why string }{
+		{"an unused ConfigMap", configMap("unused"), "", ""},
+		{"a Job", inShop("batch/v1", "Job", "migrate"), "", ""},
+		{"a monitor", inShop("monitoring.coreos.com/v1", "ServiceMonitor", "api"), "", ""},
+		{"an unused Role", inShop(rbac, "Role", "reader"), "", ""},
+		{"the binding of an unused account", binding, "", ""},
+		{"a Deployment", deployment("api", 1), "", "it leaves the fleet"},
+		{"a Service", inShop("v1", "Service", "api"), "", "it leaves the fleet"},
+		{"an Ingress", inShop("networking.k8s.io/v1", "Ingress", "api"), "", "it routes or restricts traffic"},
+		{"a route", inShop("gateway.networking.k8s.io/v1", "HTTPRoute", "api"), "", "it routes or restricts traffic"},
+		{"a network policy", inShop("cilium.io/v2", "CiliumNetworkPolicy", "api"), "", "it routes or restricts traffic"},
+		{"a release", inShop("helm.toolkit.fluxcd.io/v2", "HelmRelease", "db"), "", "it may own data or a whole release"},
+		{"an unknown kind", inShop("example.org/v1", "Warehouse", "db"), "", "it may own data or a whole release"},
+		{"a ConfigMap in use", configMap("settings"), "", "Deployment shop/web still refers to it"},
+		{"a Role in use", inShop(rbac, "Role", "reader"), binding, "RoleBinding shop/read still refers to it"},
+		{"a binding in use", binding, pod, "it serves ServiceAccount shop/robot, which Job shop/worker still uses"},
+		{"a Certificate in use", certificate, pod, "it serves Secret shop/tls, which Job shop/worker still uses"},
 	} {
-		t.Run(tt.document[:45], func(t *testing.T) {
-			f := newFleet(t, "a", "b").set("apps", shop, deployment("web", 1), placeShop("")).set("lost", tt.document).render()
-			strict := *f.set("lost")
-			strict.config.Guard = "strict"
-			if err := strict.try(); (err != nil) != tt.stops {
-				t.Errorf("under guard: strict, the error is %v\n%s", err, strict.said())
+		t.Run(tt.name, func(t *testing.T) {
+			f := newFleet(t, "a", "b").set("apps", shop, deployment("web", 1), placeShop(""), tt.stays)
+			f.set("lost", tt.goes).render().set("lost")
+			relaxed := *f
+			relaxed.config.Guard = "relaxed"
+			relaxed.render().warns()
+
+			err := f.try()
+			if got := f.plan.Removals[0].Guard; got != tt.why || (err != nil) != (tt.why != "") {
+				t.Errorf("Guard = %q with the error %v, want %q", got, err, tt.why)
 			}
-			strict.paste().render().warns()
-			if f.render(); strings.Contains(f.said(), "with guard: strict") != tt.warned {
-				t.Errorf("without it, the render says:\n%s", f.said())
-			}
+			f.paste().render().warns()
 		})
+	}
+}
+
+func TestWhatLeavesOneCluster(t *testing.T) {
+	for kind, stops := range map[string]bool{
+		"apiVersion: apps/v1, kind: Deployment":                 false,
+		"apiVersion: v1, kind: ConfigMap":                       false,
+		"apiVersion: postgresql.cnpg.io/v1, kind: Cluster":      true,
+		"apiVersion: networking.k8s.io/v1, kind: NetworkPolicy": true,
+	} {
+		f := newFleet(t, names("c", 5, "")...).set("apps", shop, "{"+kind+", metadata: {name: db, namespace: shop}}")
+		f.set("policy", karmada("PropagationPolicy", "db",
+			"resourceSelectors: [{"+kind+"}], placement: {clusterAffinity: {exclude: []}}")).render()
+		if err := f.edit("policy", "[]", "[c5]").try(); (err != nil) != stops {
+			t.Errorf("with %s, the error is %v\n%s", kind, err, f.said())
+		}
 	}
 }
 
@@ -47,9 +78,21 @@ func TestSwappingClusters(t *testing.T) {
 		f.config.Guard = guard
 		return f.set("policy", propagateWeb("placement: {clusterAffinity: {clusterNames: [a, b]}}")).render()
 	}
-	start("strict").edit("policy", "[a, b]", "[a, c]").render().warns()
-	start("strict").edit("policy", "[a, b]", "[c, d]").fails("removal").says("it leaves 2 of the 2 clusters")
-	start("").edit("policy", "[a, b]", "[c, d]").render().warns("risky-removal").says("guard: strict")
+	start("").edit("policy", "[a, b]", "[a, c]").render().warns()
+	start("").edit("policy", "[a, b]", "[c, d]").fails("removal").says("it leaves every cluster that it was on")
+	start("relaxed").edit("policy", "[a, b]", "[c, d]").render().warns()
+}
+
+func TestRenamingSettingsNeedsNoApproval(t *testing.T) {
+	monitors := func(prefix string) (documents []string) {
+		for _, name := range names(prefix, 12, "") {
+			documents = append(documents, inShop("monitoring.coreos.com/v1", "PodMonitor", name))
+		}
+		return documents
+	}
+	f := newFleet(t, "a").set("policy", shop, placeShop("")).set("apps", monitors("old")...).render()
+	f.set("apps", monitors("new")...).render().warns()
+	f.set("apps").fails("removal").says("more than a quarter")
 }
 
 func TestARolloutCannotHideASwap(t *testing.T) {
@@ -57,7 +100,6 @@ func TestARolloutCannotHideASwap(t *testing.T) {
 		"policy: {placementType: PickFixed, clusterNames: [a, b]}, strategy: {rollingUpdate: {maxSurge: 2}}")
 	f := newFleet(t, "a", "b", "c", "d").set("apps", shop, placeShop(""), deployment("web", 1)).set("policy", policy)
 	f.edit("apps", "kind: Namespace, name: shop}]", "kind: Namespace, name: shop, selectionScope: NamespaceOnly}]")
-	f.config.Guard = "strict"
 	f.options.Rollout = true
 	f.render().edit("policy", "[a, b]", "[c, d]").fails("removal").says("in a later render")
 	f.paste().render().on(webID, "a b c d").sync().render().sync().render().on(webID, "c d").warns()
@@ -72,20 +114,6 @@ func TestAnApprovalLastsForItsRolloutAndNoFurther(t *testing.T) {
 	lost := *f
 	lost.files = map[string]string{"clusters": f.files["clusters"], "apps": f.files["apps"]}
 	lost.fails("removal").says("Namespace shop from cluster c")
-}
-
-func TestAppsStayStrictOnceTheyAreGone(t *testing.T) {
-	f := newFleet(t, "a")
-	f.dir = t.TempDir()
-	f.files = map[string]string{
-		"clusters.yaml": f.files["clusters"],
-		"shop/all.yaml": shop,
-		"web/all.yaml":  deployment("web", 1),
-		"fleetc.yaml":   "{apiVersion: fleetc.dev/v1, kind: Config, inventory: clusters.yaml, apps: [APPS]}",
-	}
-	f.edit("fleetc.yaml", "APPS", "{name: shop, path: shop}, {name: web, path: web}").render()
-	f.edit("fleetc.yaml", "path: web", "path: web, clusters: env=prd").fails("removal").says("reaches no cluster")
-	f.edit("fleetc.yaml", ", {name: web, path: web, clusters: env=prd}", "").fails("removal").says("it leaves the fleet")
 }
 
 func TestSuccessorsNeedNoApproval(t *testing.T) {
@@ -103,7 +131,6 @@ func TestSuccessorsNeedNoApproval(t *testing.T) {
 
 func TestFewerReplicasNeedNoApproval(t *testing.T) {
 	f := newFleet(t, "a", "b", "c", "d").set("apps", shop, deployment("web", 4), configMap("settings"))
-	f.config.Guard = "strict"
 	f.set("policy", propagateWeb("propagateDeps: true, "+evenly)).render()
 	f.edit("apps", "replicas: 4", "replicas: 1").render().warns()
 	if web := f.describe(webID, nil); len(web) != 1 || f.describe(settingsID, nil) != web {
@@ -114,7 +141,6 @@ func TestFewerReplicasNeedNoApproval(t *testing.T) {
 
 func TestANewCountMayFallToNewClusters(t *testing.T) {
 	f := newFleet(t, "k", "m").set("apps", shop, deployment("web", 2)).set("policy", propagateWeb(evenly))
-	f.config.Guard = "strict"
 	f.render().clusters("a", "k", "m", "z").edit("apps", "replicas: 2", "replicas: 1").render()
 	if web := f.describe(webID, nil); web != "a" && web != "z" {
 		t.Errorf("the Deployment is on %q", web)
@@ -126,7 +152,6 @@ func TestAHeldWorkloadKeepsWhatItRefersTo(t *testing.T) {
 	old := model.ID{Kind: "ConfigMap", Namespace: "shop", Name: "settings-2t5h8km9bc"}
 	f := newFleet(t, "a", "b").set("apps", shop, deployment("web", 1), configMap("settings"))
 	f.options.Strict = true
-	f.config.Guard = "strict"
 	f.edit("apps", "settings", old.Name).set("policy", propagateWeb("propagateDeps: true")).render()
 	f.set("policy", propagateWeb("propagateDeps: true, "+suspension)).edit("apps", "2t5h8km9bc", "7fd6g4m2kk")
 	f.render().on(old, "a").says("for as long as Deployment shop/web is held").render().on(old, "a")
@@ -178,7 +203,6 @@ func TestEntriesAreFewAndExact(t *testing.T) {
 	service := func(name string) string { return inShop("v1", "Service", name) }
 	start := func(documents ...string) *fleet {
 		f := newFleet(t, "a", "b", "c").set("apps", documents...)
-		f.config.Guard = "strict"
 		return f.set("policy", shop, placeShop("policy: {placementType: PickFixed, clusterNames: [a, b]}")).render()
 	}
 	all := []string{deployment("web", 1), service("web"), deployment("api", 1), service("api"), service("cache")}
@@ -207,37 +231,59 @@ func TestARenameIsSuggestedFirst(t *testing.T) {
 	if hint := f.plan.Diagnostics[0].Hint; !strings.HasPrefix(hint, "if that is a rename, write `formerly: paris` on paris-1") {
 		t.Errorf("the hint is %q", hint)
 	}
+	if want := []string{"{cluster: paris}"}; !slices.Equal(f.plan.Doubted, want) {
+		t.Errorf("Doubted = %q, want %q", f.plan.Doubted, want)
+	}
 	if f.clusters("ohio").fails("removal"); strings.Contains(f.said(), "formerly") {
 		t.Errorf("no cluster has arrived, but it says:\n%s", f.said())
 	}
 }
 
-func TestShrinkingAStatefulSetCanDeleteClaims(t *testing.T) {
-	f := newFleet(t, "a").set("policy", shop, placeShop("")).set("apps", deployment("db", 3))
-	f.edit("apps", "Deployment", "StatefulSet").render().edit("apps", "replicas: 3", "replicas: 2").render().warns()
-	f.edit("apps", "replicas: 2", "replicas: 1, persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}")
-	f.options.Strict = true
-	f.fails("strict").warns("risky-removal").paste().render()
+func TestUpdatesThatDeleteClaims(t *testing.T) {
+	const set = "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db, namespace: shop%s}, spec: {replicas: 3, " +
+		"serviceName: db, volumeClaimTemplates: [{metadata: {name: data}}], persistentVolumeClaimRetentionPolicy: {%s}}}"
+	const forced = ", annotations: {kustomize.toolkit.fluxcd.io/force: enabled}"
+	for _, tt := range []struct{ name, metadata, policy, old, replacement, says string }{
+		{"claims are retained", "", "", "replicas: 3", "replicas: 2", ""},
+		{"more replicas", "", "whenScaled: Delete", "replicas: 3", "replicas: 4", ""},
+		{"fewer replicas", "", "whenScaled: Delete", "replicas: 3", "replicas: 2", "shrinks"},
+		{"the count is dropped", "", "whenScaled: Delete", "replicas: 3, ", "", "shrinks"},
+		{"other ordinals", "", "whenScaled: Delete", "replicas: 3", "replicas: 3, ordinals: {start: 1}", "shrinks"},
+		{"forced, and retained", forced, "", "serviceName: db", "serviceName: data", ""},
+		{"forced, and mutable", forced, "whenDeleted: Delete", "replicas: 3", "replicas: 4", ""},
+		{"forced", forced, "whenDeleted: Delete", "serviceName: db", "serviceName: data", "is deleted and made again"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			f := newFleet(t, "a").set("policy", shop, placeShop("")).set("apps", fmt.Sprintf(set, tt.metadata, tt.policy))
+			f.render().edit("apps", tt.old, tt.replacement)
+			if tt.says != "" {
+				f.fails("removal").says(tt.says).asksFor("{cluster: a, kind: PersistentVolumeClaim, namespace: shop, name: db}")
+				f.paste()
+			}
+			f.render().warns()
+		})
+	}
 }
 
 func TestNamesThatMatchNothing(t *testing.T) {
-	for settings, want := range map[string]string{
-		"protect: [Deployment, Deployment.apps], contexts: {a: x}, ignore: [{code: unplaced, path: '*.yaml'}]": "",
-
-		"protect: [Deployments]":                  `did you mean "Deployment"?`,
-		"protect: [Deployment.app]":               "its group is another",
-		"contexts: {aa: x}":                       `the inventory has no cluster "aa"`,
-		"ignore: [{code: unplacd}]":               `did you mean "unplaced"?`,
-		"ignore: [{code: unplaced, path: old/*}]": `no file that was read matches "old/*"`,
-	} {
-		f := newFleet(t, "a")
+	start := func(settings string) *fleet {
+		f := newFleet(t, "paris")
 		f.dir = t.TempDir()
 		f.set("all.yaml", f.files["clusters"], shop, placeShop(""), deployment("web", 1))
-		f.set("fleetc.yaml", "{apiVersion: fleetc.dev/v1, kind: Config, "+settings+"}")
-		if want == "" {
-			f.render(func(o *compiler.Options) { o.Strict = true })
-		} else {
-			f.render().warns("no-match").says(want)
-		}
+		return f.set("fleetc.yaml", "{apiVersion: fleetc.dev/v1, kind: Config, "+settings+"}")
 	}
+	for _, sound := range []string{
+		"protect: [Deployment, Deployment.apps, Warehouse, DaemonSet]",
+		"contexts: {paris: a, parys: b, tokyo: c}",
+		"ignore: [{code: unplaced, path: '*.yaml'}]",
+	} {
+		start(sound).render(func(o *compiler.Options) { o.Strict = true })
+	}
+	start("protect: [Deployments]").fails("no-match").says(`did you mean "Deployment"?`)
+	start("protect: [Deployment.app]").fails("no-match").says("its group is another")
+	start("contexts: {parys: x}").fails("no-match").says(`did you mean "paris"?`)
+
+	// A waiver that matches nothing hides nothing.
+	start("ignore: [{code: unplacd}]").render().warns("no-match").says(`did you mean "unplaced"?`)
+	start("ignore: [{code: unplaced, path: old/*}]").render().warns("no-match").says(`no file that was read matches "old/*"`)
 }

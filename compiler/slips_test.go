@@ -31,7 +31,7 @@ type team struct {
 	spare, suspended            bool
 }
 
-// A company is a random repository under guard: strict, and its clusters.
+// A company is a random repository, and its clusters.
 type company struct {
 	*fleet
 	r        *rand.Rand
@@ -86,7 +86,7 @@ func (c *company) write() {
 	c.files = map[string]string{}
 	c.files["clusters.yaml"] = newFleet(c.t, c.members...).files["clusters"]
 	c.set("hub/default.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: default}}")
-	config := "apiVersion: fleetc.dev/v1\nkind: Config\nguard: strict\ninventory: clusters.yaml\nsources: [{path: hub}]\n"
+	config := "apiVersion: fleetc.dev/v1\nkind: Config\ninventory: clusters.yaml\nsources: [{path: hub}]\n"
 	var apps []string
 	for _, m := range c.teams {
 		folder := "hub/" + m.name
@@ -170,7 +170,7 @@ var typos = map[string]*regexp.Regexp{
 	"namespace typo":  regexp.MustCompile(`namespace: team\d`),
 }
 
-// slip makes an honest mistake in the files. It spares the line guard: strict.
+// slip makes an honest mistake in the files.
 func (c *company) slip() {
 	kind := pick(c.r, "cut short", "renamed", "lost", "label typo", "toleration typo", "namespace typo")
 	files := slices.DeleteFunc(slices.Sorted(maps.Keys(c.files)), func(name string) bool {

@@ -13,6 +13,8 @@ type AppEntry struct {
 	// the app does. An entry with a policy selects all, and takes none away from
 	// later entries, since the scheduler has yet to choose.
 	Clusters []string
+	// Matched names all that it selects, whatever earlier entries take.
+	Matched []string
 	// Builds are what those clusters get. One for which no path exists is in none.
 	Builds []AppBuild
 }
@@ -38,10 +40,11 @@ type Input struct {
 	// Name is the same wherever fleetc runs, and at any ref. A path in it has forward
 	// slashes, and starts at the folder of fleetc.yaml.
 	Name string
-	// Rank is the place of a path among the candidates of its entry, from 0.
-	Rank int
-	Pos  Pos    // where it is named; nowhere for a cluster's name or label
-	Text string // as explain words it
+	// Layers counts what there is to fall back on. For a path, those are the entry's
+	// later candidates. For a variable, they are all the places that set it.
+	Layers int
+	Pos    Pos    // where it is named; nowhere for a cluster's name or label
+	Text   string // as explain words it
 }
 
 // An InputKind says what the name of an [Input] stands for.
@@ -55,5 +58,5 @@ const (
 	InputInline    InputKind = "inline"    // values that are written in the entry; it has no name
 	InputPin       InputKind = "pin"       // the git ref
 	InputNamespace InputKind = "namespace" // the entry's
-	InputVariable  InputKind = "variable"  // one that was set and used, and so did not fall to a default
+	InputVariable  InputKind = "variable"  // one that was used; without layers it fell to a default
 )

@@ -17,8 +17,11 @@ type Plan struct {
 	Outputs    []*Output     // in the order of their IDs
 	Removals   []Removal     // in the order of their objects' IDs
 	Approvals  []string      // the entries of allowRemovals that a render still needs, as YAML
-	// Advised holds entries of allowRemovals that no render needs: they let go what
-	// waits after a failover, and answer the guard's warnings.
+	// Doubted holds those of them that would drain a cluster which seems only to be
+	// renamed. No command adds them unasked.
+	Doubted []string
+	// Advised holds entries that no render needs yet: they let go what a rollout will
+	// come to, and what waits after a failover.
 	Advised []string
 
 	// Enveloped has the objects inside each envelope among Objects.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -39,7 +40,7 @@ func approveRemovals(_ *cli.Context, s *session) error {
 	if err == nil {
 		for _, d := range plan.Diagnostics {
 			// The entries are printed once, below. Advice that precedes them stays.
-			if slices.Contains([]string{"removal", "risky-removal", "removal-waits"}, d.Code) {
+			if d.Code == "removal" || d.Code == "removal-waits" {
 				d.Hint = d.Caveat
 			}
 		}
@@ -51,7 +52,10 @@ func approveRemovals(_ *cli.Context, s *session) error {
 	s.progress.stop()
 
 	entries := slices.Concat(plan.Approvals, plan.Advised)
-	if len(entries) == 0 {
+	switch {
+	case len(plan.Doubted) > 0:
+		return errors.New("nothing was approved, since a cluster seems to be renamed: settle that first")
+	case len(entries) == 0:
 		_, err = fmt.Fprintln(s.stdout, "Nothing needs approval")
 		return err
 	}

@@ -51,6 +51,8 @@ type share struct {
 	entry *entry
 	// selected are the clusters for which the entry counts.
 	selected []*member
+	// matched names those and the ones that earlier entries take.
+	matched []string
 	// places has, by the name of a cluster, the first of the entry's paths that exists.
 	places map[string]*place
 	builds []model.AppBuild
@@ -67,6 +69,7 @@ func (c Config) Load(ctx context.Context, env Env, diags *model.Diagnostics) []m
 	shares := slices.Concat(parallel.Map(c.entries, diags, l.shares)...)
 	byApp := map[string][]*share{}
 	for _, s := range shares {
+		s.matched = names(s.selected)
 		s.yieldTo(byApp[s.app], diags)
 		byApp[s.app] = append(byApp[s.app], s)
 	}
@@ -91,6 +94,7 @@ func (c Config) Load(ctx context.Context, env Env, diags *model.Diagnostics) []m
 		app := model.App{Name: name}
 		for _, s := range byApp[name] {
 			entry := model.AppEntry{Root: s.entry.root, Clusters: names(s.selected), Builds: s.builds}
+			entry.Matched = s.matched
 			app.Entries = append(app.Entries, entry)
 		}
 		apps = append(apps, app)

@@ -3,6 +3,7 @@ package apps
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -166,7 +167,7 @@ func (s scope) key(used, filled []string) string {
 	var key strings.Builder
 	for _, name := range used {
 		v, _ := s.find(name)
-		key.WriteString(v.origin + v.pos.String() + "\n")
+		fmt.Fprintln(&key, v.origin, v.pos, v.layers)
 	}
 	return key.String() + substitute.Key(filled, s.lookup)
 }
@@ -184,10 +185,10 @@ func (j *job) describe() (inputs []model.Input, variables []string) {
 		kind = model.InputChart
 	}
 	add(j.written, model.Input{
-		Kind: kind,
-		Name: cmp.Or(j.remote, j.tree.Rel(j.path)),
-		Rank: slices.Index(e.paths, j.written),
-		Text: string(kind) + " " + j.tree.Show(j.path),
+		Kind:   kind,
+		Name:   cmp.Or(j.remote, j.tree.Rel(j.path)),
+		Layers: len(e.paths) - 1 - slices.Index(e.paths, j.written),
+		Text:   string(kind) + " " + j.tree.Show(j.path),
 	})
 	if j.ref != "" {
 		add(e.ref, model.Input{Kind: model.InputPin, Name: j.ref, Text: "ref " + j.ref})

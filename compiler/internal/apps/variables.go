@@ -1,6 +1,8 @@
 package apps
 
 import (
+	"cmp"
+
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/fleetc/fleetc/compiler/internal/build/chart"
@@ -12,6 +14,7 @@ type variable struct {
 	value  string
 	pos    model.Pos // nowhere for a cluster's name or label
 	origin string
+	layers int // how many places set it, this one and the weaker ones
 }
 
 // A member is a cluster with the variables that all apps see there.
@@ -25,9 +28,9 @@ type member struct {
 func newMember(c *model.Cluster, entries []varsEntry) *member {
 	m := &member{Cluster: c, variables: map[string]variable{}, capabilities: chart.CapabilitiesOf(c)}
 	for key, value := range c.Labels {
-		m.variables[key] = variable{value: value, origin: "the cluster's label"}
+		m.variables[key] = variable{value: value, origin: "the cluster's label", layers: 1}
 	}
-	m.variables["cluster"] = variable{value: c.Name, origin: "the cluster's name"}
+	m.variables["cluster"] = variable{value: c.Name, origin: "the cluster's name", layers: 1}
 	for _, e := range entries {
 		if m.in(e.clusters) {
 			m.set(e.set, "vars")
@@ -41,7 +44,7 @@ func (m *member) in(selector labels.Selector) bool { return selector.Matches(lab
 
 func (m *member) set(values map[string]*model.Value, origin string) {
 	for name, v := range values {
-		m.variables[name] = variable{v.Text, v.Pos, origin}
+		m.variables[name] = variable{v.Text, v.Pos, origin, m.variables[name].layers + 1}
 	}
 }
 
@@ -52,10 +55,10 @@ type scope struct {
 }
 
 func (s scope) find(name string) (variable, bool) {
-	if v := s.entry.vars[name]; v != nil {
-		return variable{v.Text, v.Pos, "the app's vars"}, true
-	}
 	v, set := s.cluster.variables[name]
+	if own := s.entry.vars[name]; own != nil {
+		return variable{own.Text, own.Pos, "the app's vars", v.layers + 1}, true
+	}
 	return v, set
 }
 
@@ -69,14 +72,14 @@ func (s scope) lookup(name string) (string, bool) {
 func (s scope) origins(names []string) []model.Input {
 	var origins []model.Input
 	for _, name := range names {
-		if v, set := s.find(name); set {
-			origins = append(origins, model.Input{
-				Kind: model.InputVariable,
-				Name: name,
-				Pos:  v.pos,
-				Text: "variable " + name + ", from " + v.origin,
-			})
-		}
+		v, _ := s.find(name)
+		origins = append(origins, model.Input{
+			Kind:   model.InputVariable,
+			Name:   name,
+			Layers: v.layers,
+			Pos:    v.pos,
+			Text:   "variable " + name + ", from " + cmp.Or(v.origin, "its default"),
+		})
 	}
 	return origins
 }

@@ -22,6 +22,7 @@ type Decision struct {
 
 	Items    []*override.Item // each object, with the overrides that reach it
 	Strategy Strategy
+	Inputs   []lock.Input // what an app was built from
 
 	Suspended model.ClusterSet // targets that are not to be updated
 	// SuspendedFor is what those wait for, if it is not the suspension's end.

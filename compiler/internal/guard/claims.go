@@ -3,57 +3,107 @@ package guard
 import (
 	"bytes"
 
+	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
+	"github.com/fleetc/fleetc/compiler/internal/kube/mark"
+	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/model"
 )
 
-// reportLostClaims warns of a StatefulSet that shrinks and has its controller delete the
-// claims of the pods that go. No object leaves the output, but data is removed all the same.
-func (g *judge) reportLostClaims(diags *model.Diagnostics) {
-	for _, o := range g.Outputs {
-		if o.Kind != "StatefulSet" {
-			continue
-		}
-		var shrinking model.ClusterSet
-		var pos model.Pos
-		for _, v := range o.Variants {
-			if clusters := g.deletesClaims(o.ID, v); len(clusters) > 0 {
-				shrinking = shrinking.Union(clusters)
-				pos = v.Origin.Root().Pos
+// destructiveUpdates finds the updates that make a cluster delete claims or other data.
+// It looks at the end state, so that the change which causes one is the one that stops.
+func (g *judge) destructiveUpdates() (hazards []hazard) {
+	for _, s := range g.paced.Steps {
+		for _, d := range s.Wanted {
+			if len(g.before[d.ID]) == 0 || stakeOf(d.ID) < possibleData {
+				continue
+			}
+			for _, v := range d.Variants {
+				hazards = append(hazards, g.destructiveUpdatesTo(s, d.ID, v)...)
 			}
 		}
-		// An entry for the StatefulSet itself would approve its removal too.
-		claims := model.ID{Kind: "PersistentVolumeClaim", Namespace: o.Namespace, Name: o.Name}
-		shrinking = shrinking.Minus(g.approvals.use(claims, shrinking, nil))
-		if len(shrinking) > 0 && !g.AllowAll {
-			diag := diags.Warnf(pos, "risky-removal", "%s shrinks on %s, and whenScaled: Delete has that delete claims",
-				o.ID, words.Clusters(shrinking))
-			diag.About(o.ID).Hint = g.advise([]scope{{claims, shrinking}})
-		}
 	}
+	return hazards
 }
 
-// deletesClaims returns the clusters on which the variant does so.
-func (g *judge) deletesClaims(id model.ID, v model.Variant) (clusters model.ClusterSet) {
-	if v.Held {
-		return nil
-	}
-	// Few have the setting, and the others need not be parsed or looked up.
+func (g *judge) destructiveUpdatesTo(s *pace.Step, id model.ID, v model.Variant) (hazards []hazard) {
+	previous := g.in.Previous
+	// Few objects have such a setting, and the others need not be parsed or looked up.
 	text, err := v.Blob.Bytes()
-	g.Previous.Fail(err)
-	if !bytes.Contains(text, []byte("whenScaled")) {
+	previous.Fail(err)
+	if v.Held || !(bytes.Contains(text, []byte("whenScaled")) || mark.MayForce(text)) {
 		return nil
 	}
-	spec := g.Previous.Root(v.Blob).Get("spec")
-	has, counted := spec.Get("replicas").AsInt() // without a count, an autoscaler may have it
-	if !counted || spec.Get("persistentVolumeClaimRetentionPolicy", "whenScaled").AsString() != "Delete" {
-		return nil
+	var held model.ClusterSet
+	for _, hold := range s.Holds {
+		held = held.Union(hold.Clusters)
 	}
-	for _, old := range g.Previous.Variants(id, v.Clusters.Intersect(g.Previous.Delivered()[id])) {
-		if had, _ := kinds.Replicas(model.NewObject(g.Previous.Root(old.Blob))); has < had {
-			clusters = clusters.Union(old.Clusters)
+	for _, old := range previous.Variants(id, v.Clusters.Intersect(g.before[id])) {
+		if old.Blob.Hash == v.Blob.Hash {
+			continue
 		}
+		before := model.NewObject(previous.Root(old.Blob))
+		after := model.NewObject(previous.Root(v.Blob))
+		h := hazard{scope: scope{id, old.Clusters}, pos: v.Origin.Root().Pos, about: id}
+		h.later = old.Clusters.Intersect(held)
+		switch {
+		case scalesClaimsAway(before, after):
+			h.what = id.String() + " shrinks"
+			h.then = "whenScaled: Delete has the cluster delete the claims of the pods that go"
+		case isMadeAgain(before, after) && id.Kind != "StatefulSet":
+			h.what = id.String() + " is deleted and made again"
+			h.then = "it is marked to be forced, and deleting it can destroy data"
+		case isMadeAgain(before, after) && deletesClaims(before, "whenDeleted"):
+			h.what = id.String() + " is deleted and made again"
+			h.then = "it is marked to be forced, and whenDeleted: Delete has the cluster delete its claims"
+		default:
+			continue
+		}
+		if id.Kind == "StatefulSet" {
+			// An entry for the StatefulSet itself would approve its removal too.
+			h.id = model.ID{Kind: "PersistentVolumeClaim", Namespace: id.Namespace, Name: id.Name}
+		}
+		hazards = append(hazards, h)
 	}
-	return clusters
+	return hazards
+}
+
+func deletesClaims(set *model.Object, when string) bool {
+	spec := set.Root.Get("spec")
+	hasClaims := len(spec.Get("volumeClaimTemplates").AsList()) > 0
+	return hasClaims && spec.Get("persistentVolumeClaimRetentionPolicy", when).AsString() == "Delete"
+}
+
+// scalesClaimsAway reports whether a StatefulSet gives up an ordinal, and its claims with it.
+func scalesClaimsAway(before, after *model.Object) bool {
+	if after.Kind != "StatefulSet" || !deletesClaims(after, "whenScaled") {
+		return false
+	}
+	oldStart, oldEnd := ordinals(before)
+	newStart, newEnd := ordinals(after)
+	return oldStart < oldEnd && (newStart > oldStart || newEnd < oldEnd)
+}
+
+// ordinals returns the range of a StatefulSet's pods. A count that is left out is one,
+// which is what a server falls back to when its only owner stops writing it.
+func ordinals(set *model.Object) (start, end int64) {
+	start, _ = set.Root.Get("spec", "ordinals", "start").AsInt()
+	replicas, _ := kinds.Replicas(set)
+	return start, start + replicas
+}
+
+// isMadeAgain reports whether an agent deletes the object to apply the change. Argo CD
+// then always does, and Flux if the server refuses the update. For a custom resource a
+// webhook may decide that, so any change to its spec counts.
+func isMadeAgain(before, after *model.Object) bool {
+	switch {
+	case mark.ForcedByArgoCD(after.Root):
+		return true
+	case !mark.ForcedByFlux(after.Root):
+		return false
+	case apiserver.MayRefuseUpdate(after.Root, nil):
+		return len(apiserver.ValidateUpdate(apiserver.Update{Before: before.Root, After: after.Root}, nil)) > 0
+	default:
+		return !before.Root.Get("spec").Equal(after.Root.Get("spec"))
+	}
 }

@@ -21,20 +21,24 @@ type batch struct {
 	objects   map[model.ID]bool
 }
 
-// entries returns few entries of allowRemovals that, of all that is delivered, cover the
-// scopes and nothing else. They drain the dropped clusters too.
-func (g *judge) entries(scopes []scope, dropped model.ClusterSet) (spelled []string) {
+// drain returns the entry, if any is needed, that lets clusters leave the inventory.
+func (g *judge) drain(dropped model.ClusterSet) []string {
+	if len(dropped) == 0 {
+		return nil
+	}
+	return []string{g.approvals.unspent(model.RemovalApproval{Cluster: anyOf(dropped.Names())})}
+}
+
+// entries returns few entries of allowRemovals that, of all that the inventory's
+// clusters have, cover the scopes and nothing else.
+func (g *judge) entries(scopes []scope) (spelled []string) {
 	var ids []model.ID
 	leaves := map[model.ID]model.ClusterSet{}
 	for _, s := range scopes {
 		if _, seen := leaves[s.id]; !seen {
 			ids = append(ids, s.id)
 		}
-		leaves[s.id] = leaves[s.id].Union(s.clusters.Intersect(g.Fleet.All))
-		dropped = dropped.Union(s.clusters.Minus(g.Fleet.All))
-	}
-	if len(dropped) > 0 {
-		spelled = append(spelled, g.approvals.unspent(model.RemovalApproval{Cluster: anyOf(dropped.Names())}))
+		leaves[s.id] = leaves[s.id].Union(s.clusters.Intersect(g.in.Fleet.All))
 	}
 
 	// Entries that differ only in their namespace become one.
@@ -75,7 +79,7 @@ func (g *judge) batches(ids []model.ID, leaves map[model.ID]model.ClusterSet) (b
 			names = anyOf(clusters.Names())
 		}
 		k := key{names, names, id.Namespace}
-		if len(clusters) > 1 && len(g.wanted[id]) == 0 && g.everywhere(id).Intersect(g.Fleet.All).Equal(clusters) {
+		if len(clusters) > 1 && len(g.wanted[id]) == 0 && g.everywhere(id).Intersect(g.in.Fleet.All).Equal(clusters) {
 			k.cluster = ""
 		}
 		if seen[k] == nil {
@@ -132,7 +136,7 @@ func (g *judge) cover(b *batch) (entries []model.RemovalApproval) {
 
 // everywhere returns the clusters that had the object or are to have it.
 func (g *judge) everywhere(id model.ID) model.ClusterSet {
-	return g.Previous.Delivered()[id].Union(g.wanted[id])
+	return g.before[id].Union(g.wanted[id])
 }
 
 // An address is a name in a namespace. Without the name it is the whole namespace.
@@ -141,7 +145,7 @@ type address struct{ namespace, name string }
 // findResidents returns the objects that were delivered or are wanted, by both their addresses.
 func (g *judge) findResidents() map[address][]model.ID {
 	all := maps.Clone(g.wanted)
-	maps.Copy(all, g.Previous.Delivered())
+	maps.Copy(all, g.before)
 	residents := map[address][]model.ID{}
 	for id := range all {
 		for _, at := range []address{{id.Namespace, ""}, {id.Namespace, id.Name}} {

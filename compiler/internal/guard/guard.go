@@ -1,11 +1,15 @@
 // Package guard is the stage that finds what a render removes, and which of that
 // needs approval. Flux prunes whatever leaves the output, and has no guard of its own.
 //
-// A removal is one object leaving one cluster. It is judged by three questions:
+// A removal is one object leaving one cluster. It is judged by four questions:
 //
 //	What does it destroy?  Data and other objects need approval, wherever else they are.
 //	What replaces it?      A successor, a smaller count or a copy elsewhere makes it routine.
+//	What stops working?    An app, a workload, a route or anything in use needs approval.
 //	How far does it go?    The rest need approval when, together, they look like a slip.
+//
+// Two things count as removals though no file goes: an update that makes a cluster
+// delete data, and an app's loss of something that it was built from.
 package guard
 
 import (
@@ -35,8 +39,10 @@ type Judgement struct {
 	Retired  model.ClusterSet // the clusters that have left the inventory and keep a folder
 	Record   lock.Approvals
 	// Needed holds the entries of allowRemovals that would let the render through, and
-	// Advised those that would answer the guard's warnings and let go what waits.
+	// Advised those that would let go what waits.
 	Needed, Advised []string
+	// Doubted holds those of Needed that drain a cluster which seems only to be renamed.
+	Doubted []string
 }
 
 // Judge compares the lock with the outputs, and reports what needs approval.
@@ -54,14 +60,16 @@ func Judge(
 		}
 	}
 	dropped := g.unapprovedClusters(j.Retired)
-	j.Needed = g.reportStop(findings, dropped, diags)
+	j.Needed, j.Doubted = g.reportStop(findings, dropped, diags)
+	if g.strict {
+		j.Needed = append(j.Needed, g.reportHazards(g.lostInputs(), diags)...)
+		j.Needed = append(j.Needed, g.reportHazards(g.destructiveUpdates(), diags)...)
+	}
 	if len(j.Needed) == 0 {
 		g.reportAhead(findings, diags)
 	}
-	g.reportRisks(findings, diags)
 	g.reportWaiting(diags)
 	g.reportLeftRunning(findings, diags)
-	g.reportLostClaims(diags)
 	j.Advised = g.advised
 	j.Record = g.approvals.settle(opts.Partial, diags)
 	checkNames(in, diags)
@@ -119,9 +127,9 @@ func Foretell(d *model.Diagnostic) {
 
 // retired returns the clusters that have left the inventory and keep a folder.
 func (g *judge) retired() model.ClusterSet {
-	retired := g.Clusters.Minus(g.Fleet.All).Minus(g.Forgotten)
-	if g.Partial {
-		return retired.Intersect(g.Previous.Lock.Retired) // the others still hold what is frozen
+	retired := g.in.Clusters.Minus(g.in.Fleet.All).Minus(g.opts.Forgotten)
+	if g.opts.Partial {
+		return retired.Intersect(g.in.Previous.Lock.Retired) // the others still hold what is frozen
 	}
 	return retired
 }
@@ -129,21 +137,21 @@ func (g *judge) retired() model.ClusterSet {
 // unapprovedClusters returns those that leave the inventory now, and that no entry
 // covers. Where objects go with a cluster, approving all of those approves its leaving.
 func (g *judge) unapprovedClusters(retired model.ClusterSet) model.ClusterSet {
-	dropped := retired.Minus(g.Previous.Lock.Retired)
-	approved := g.approvals.use(model.ID{}, dropped.Union(g.Forgotten), nil)
-	if g.AllowAll {
+	dropped := retired.Minus(g.in.Previous.Lock.Retired)
+	approved := g.approvals.use(model.ID{}, dropped.Union(g.opts.Forgotten), nil)
+	if g.opts.AllowAll {
 		return nil
 	}
-	return dropped.Minus(approved).Filter(func(c *model.Cluster) bool { return g.loses[c] == 0 })
+	return dropped.Minus(approved).Filter(func(c *model.Cluster) bool { return g.census.loses[c] == 0 })
 }
 
 // moves judges the objects that change their unit. Only keep marks make that safe.
 func (g *judge) moves() (findings []*finding) {
-	for _, move := range g.Moves {
-		kept := g.Previous.Lock.Object(move.Object).Kept
-		leaving := move.Clusters.Minus(pace.SurelyKept(g.Inputs, move.Object, kept))
+	for _, move := range g.opts.Moves {
+		kept := g.in.Previous.Lock.Object(move.Object).Kept
+		leaving := move.Clusters.Minus(pace.SurelyKept(g.in, move.Object, kept))
 		approved := g.approvals.use(move.Object, leaving, nil)
-		if g.AllowAll {
+		if g.opts.AllowAll {
 			approved = leaving
 		}
 		for i, clusters := range []model.ClusterSet{leaving.Minus(approved), approved} {

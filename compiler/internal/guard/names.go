@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
@@ -19,7 +20,7 @@ import (
 //go:embed codes.txt
 var codes string
 
-// checkNames warns of the names in fleetc.yaml that match nothing. A misspelled kind
+// checkNames reports the names in fleetc.yaml that match nothing. A misspelled kind
 // protects nothing, and a misspelled cluster is observed through another context.
 func checkNames(in *read.Inputs, diags *model.Diagnostics) {
 	root := in.Sources.Config.Root
@@ -27,9 +28,13 @@ func checkNames(in *read.Inputs, diags *model.Diagnostics) {
 	checkWaivers(in, diags)
 	contexts := root.Get("contexts")
 	for _, f := range contexts.AsMap() {
-		if in.Clusters.Named(f.Key) == nil {
-			diag := diags.Warnf(contexts.KeyPos(f.Key), "no-match", "contexts: the inventory has no cluster %q", f.Key)
-			diag.Hint = words.Suggest(f.Key, in.Fleet.All.Names())
+		if in.Clusters.Named(f.Key) != nil {
+			continue
+		}
+		// An entry may outlive its cluster. One that is nearly the name of a cluster without any is a typo.
+		without := slices.DeleteFunc(in.Fleet.All.Names(), func(name string) bool { return contexts.Get(name) != nil })
+		if hint := words.Suggest(f.Key, without); hint != "" {
+			diags.Errorf(contexts.KeyPos(f.Key), "no-match", "contexts: the inventory has no cluster %q", f.Key).Hint = hint
 		}
 	}
 }
@@ -53,13 +58,22 @@ func checkProtected(in *read.Inputs, protected []*model.Value, diags *model.Diag
 		if known[kind.Text] {
 			continue
 		}
-		diag := diags.Warnf(kind.Pos, "no-match", "protect: no object is of the kind %s", kind.Text)
+		// A kind may be protected before there is any object of it, but a near miss is a typo.
+		hint := words.Suggest(kind.Text, slices.Collect(maps.Keys(known)))
 		if bare, _, _ := strings.Cut(kind.Text, "."); known[bare] {
-			diag.Hintf("its group is another; write %s alone to protect it in any", bare)
-		} else {
-			diag.Hint = words.Suggest(bare, slices.Collect(maps.Keys(known)))
+			hint = "its group is another; write " + bare + " alone to protect it in any"
+		}
+		if hint != "" && !isKnownKind(kind.Text) {
+			diags.Errorf(kind.Pos, "no-match", "protect: no object is of the kind %s", kind.Text).Hint = hint
 		}
 	}
+}
+
+// isKnownKind reports whether an entry of protect is spelled as one of Kubernetes' own
+// kinds or a well-known add-on's, and so is no typo for another.
+func isKnownKind(written string) bool {
+	kind, group, grouped := strings.Cut(written, ".")
+	return slices.ContainsFunc(catalog.GroupsOf(kind), func(known string) bool { return !grouped || known == group })
 }
 
 // checkWaivers does not ask that a waiver silences anything, since its warning may be
@@ -93,7 +107,8 @@ func checkWaivers(in *read.Inputs, diags *model.Diagnostics) {
 
 // reaches reports whether the glob matches a file, or leads into a folder that ends in a slash.
 func reaches(glob, path string) bool {
-	return doublestar.MatchUnvalidated(glob, path) || strings.HasSuffix(path, "/") && strings.HasPrefix(glob, path)
+	leadsInto := strings.HasSuffix(path, "/") && strings.HasPrefix(glob, path)
+	return leadsInto || doublestar.MatchUnvalidated(glob, path)
 }
 
 // knownPaths returns the files and folders that a diagnostic could point into.

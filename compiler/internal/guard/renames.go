@@ -10,24 +10,29 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
-// renames returns advice for the first dropped clusters that a new one is like, or "".
+// renames returns the dropped clusters that a new one is like, and advice on them.
 // Approving a rename as a removal would empty the folder that the live cluster syncs.
-func (g *judge) renames(dropped model.ClusterSet) string {
-	arrived := g.Fleet.All.Filter(func(c *model.Cluster) bool {
-		_, known := g.Previous.Lock.Folders[c]
+func (g *judge) renames(dropped model.ClusterSet) (renamed model.ClusterSet, advice string) {
+	arrived := g.in.Fleet.All.Filter(func(c *model.Cluster) bool {
+		_, known := g.in.Previous.Lock.Folders[c]
 		return !known
 	})
-	var advice []string
+	if len(arrived) == 0 {
+		return nil, ""
+	}
+	var steps []string
 	for _, old := range dropped[:min(shown, len(dropped))] {
 		if like := g.mostLike(old, arrived); like != nil {
-			advice = append(advice, fmt.Sprintf("`formerly: %s` on %s", old.Name, like.Name))
+			renamed = append(renamed, old)
+			steps = append(steps, fmt.Sprintf("`formerly: %s` on %s", old.Name, like.Name))
 			arrived = arrived.Minus(model.ClusterSet{like})
 		}
 	}
-	if len(advice) == 0 {
-		return ""
+	// Comparing each with each grows too fast, so a wave of renames casts doubt on all.
+	if len(renamed) > 0 && len(dropped) > shown {
+		renamed = dropped
 	}
-	return "if that is a rename, write " + strings.Join(advice, ", ") +
+	return renamed, "if that is a rename, write " + strings.Join(steps, ", ") +
 		" in the Inventory: an approval would empty the folder that the cluster still syncs"
 }
 
@@ -36,7 +41,7 @@ func (g *judge) renames(dropped model.ClusterSet) string {
 func (g *judge) mostLike(old *model.Cluster, arrived model.ClusterSet) (like *model.Cluster) {
 	had := 0
 	shared := map[*model.Cluster]int{}
-	for id, clusters := range g.Previous.Delivered() {
+	for id, clusters := range g.before {
 		if clusters.Has(old) {
 			had++
 			for _, c := range g.wanted[id].Intersect(arrived) {

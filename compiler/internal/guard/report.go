@@ -3,7 +3,6 @@ package guard
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,16 +12,18 @@ import (
 
 // reportStop reports what needs approval and has none, and returns the entries that
 // would give it. dropped holds the clusters whose leaving the inventory needs one.
-func (g *judge) reportStop(findings []*finding, dropped model.ClusterSet, diags *model.Diagnostics) []string {
+func (g *judge) reportStop(
+	findings []*finding, dropped model.ClusterSet, diags *model.Diagnostics,
+) (entries, doubted []string) {
 	stopped := withSequels(findings)
 	if len(stopped)+len(dropped) == 0 {
-		return nil
+		return nil, nil
 	}
 	objects, clusters := tally(stopped)
 	clusters = clusters.Union(dropped)
 	var diag *model.Diagnostic
 	if len(stopped) == 0 {
-		diag = diags.Errorf(g.Previous.Pos(model.LockFile), "removal", "dropping %s from the inventory needs approval",
+		diag = diags.Errorf(g.in.Previous.Pos(model.LockFile), "removal", "dropping %s from the inventory needs approval",
 			words.Clusters(clusters))
 	} else {
 		diag = diags.Errorf(g.pos(stopped[0].Removal), "removal", "this would remove %s from %s, which needs approval",
@@ -32,17 +33,22 @@ func (g *judge) reportStop(findings []*finding, dropped model.ClusterSet, diags 
 	diag.InDiff = len(stopped) > 0 && !slices.ContainsFunc(stopped, func(f *finding) bool { return f.later || f.moved })
 	g.listRefused(diag)
 
-	entries := g.entries(scopes(stopped), dropped)
-	diag.Hint = g.howToApprove(entries)
-	diag.Caveat = g.renames(clusters.Minus(g.Fleet.All))
-	if diag.Caveat != "" {
-		diag.Hint = diag.Caveat + "\n" + diag.Hint
+	dropped = clusters.Minus(g.in.Fleet.All)
+	renamed, advice := g.renames(dropped)
+	entries = slices.Concat(g.drain(dropped.Minus(renamed)), g.entries(scopes(stopped)))
+	if len(entries) > 0 {
+		diag.Hint = g.howToApprove(entries)
+	}
+	doubted = g.drain(renamed)
+	if len(doubted) > 0 {
+		diag.Caveat = advice + "; to drain it all the same, add " + doubted[0] + " to allowRemovals by hand"
+		diag.Hint = strings.TrimSpace(diag.Caveat + "\n" + diag.Hint)
 		diag.InDiff = false
 	}
-	if g.Preview {
+	if g.opts.Preview {
 		Foretell(diag)
 	}
-	return entries
+	return append(entries, doubted...), doubted
 }
 
 // withSequels returns the findings that stop the render, and those that their rollouts
@@ -58,7 +64,8 @@ func withSequels(findings []*finding) []*finding {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(findings), func(f *finding) bool {
-		sequel := f.open() && (objects[f.Object] || placements[f.Placement] && f.Guard != "")
+		guardedAlike := placements[f.Placement] && f.Guard != ""
+		sequel := f.open() && (objects[f.Object] || guardedAlike)
 		return !f.stops() && !sequel
 	})
 }
@@ -111,34 +118,14 @@ func (g *judge) listRefused(diag *model.Diagnostic) {
 }
 
 func (g *judge) howToApprove(entries []string) string {
-	file := cmp.Or(g.Sources.Config.Pos.Path(), "fleetc.yaml, below `apiVersion: fleetc.dev/v1` and `kind: Config`")
+	file := cmp.Or(g.in.Sources.Config.Pos.Path(), "fleetc.yaml, below `apiVersion: fleetc.dev/v1` and `kind: Config`")
 	return fmt.Sprintf("if that is meant, run `fleetc approve`, or add this to %s:\nallowRemovals:\n  - %s",
 		file, strings.Join(entries, "\n  - "))
 }
 
-// reportRisks warns of removals that need no approval, but may well be slips.
-func (g *judge) reportRisks(findings []*finding, diags *model.Diagnostics) {
-	risky := slices.DeleteFunc(slices.Clone(findings), func(f *finding) bool {
-		return f.risk == "" || f.later && f.failover
-	})
-	if len(risky) == 0 {
-		return
-	}
-	objects, clusters := tally(risky)
-	setting := "guard: strict"
-	if slices.ContainsFunc(risky, func(f *finding) bool { return !f.watched }) {
-		setting = "its kind under protect, which goes further than guard: strict,"
-	}
-	diag := diags.Warnf(g.pos(risky[0].Removal), "risky-removal",
-		"this removes %s from %s; with %s in fleetc.yaml, that would need approval",
-		words.Count(objects, "object"), words.Clusters(clusters), setting)
-	list(diag, risky, func(f *finding) string { return f.risk })
-	diag.Hint = g.advise(scopes(risky))
-}
-
 // advise returns the hint for removals that no render needs approved.
 func (g *judge) advise(scopes []scope) string {
-	entries := g.entries(scopes, nil)
+	entries := g.entries(scopes)
 	g.advised = append(g.advised, entries...)
 	return g.howToApprove(entries)
 }
@@ -161,8 +148,8 @@ func (g *judge) reportAhead(findings []*finding, diags *model.Diagnostics) {
 // reportWaiting says what a failover has left behind. It is no warning, since strict
 // would then stop the failover.
 func (g *judge) reportWaiting(diags *model.Diagnostics) {
-	for _, s := range g.Steps {
-		for _, id := range slices.SortedFunc(maps.Keys(s.Waiting), model.ID.Compare) {
+	for _, s := range g.paced.Steps {
+		for _, id := range sortedIDs(s.Waiting) {
 			where := words.Clusters(s.Waiting[id])
 			diag := diags.Notef(s.Placement.Pos, "removal-waits",
 				"%s stays on %s after a failover, since removing it needs approval", id, where)
@@ -202,8 +189,8 @@ func (g *judge) pos(r model.Removal) model.Pos {
 	if i, found := slices.BinarySearchFunc(placements, r.Placement, (*model.Placement).Compare); found {
 		return placements[i].Pos
 	}
-	if o := g.Catalog.Lookup(r.Object); o != nil {
+	if o := g.in.Catalog.Lookup(r.Object); o != nil {
 		return o.Pos()
 	}
-	return g.Previous.Pos(model.LockFile)
+	return g.in.Previous.Pos(model.LockFile)
 }

@@ -27,14 +27,13 @@ type verdict struct {
 	// early is set if it needs approval while it is still pending. Once a rollout has
 	// added the new clusters, nothing would show that most of the old ones are left.
 	early   bool
-	covered bool   // an entry approves it, whether or not it needs that
-	watched bool   // the strict guard would stop it
-	risk    string // why it deserves a warning, if it needs no approval
+	covered bool // an entry approves it, whether or not it needs that
 }
 
 // stops reports whether the finding stops this render.
 func (f *finding) stops() bool {
-	return f.Guard != "" && !f.Approved && (!f.later || f.early && !f.failover)
+	due := !f.later || (f.early && !f.failover)
+	return f.Guard != "" && !f.Approved && due
 }
 
 // open reports whether a rollout will come to the finding, and no entry covers it.
@@ -56,24 +55,25 @@ func (g *judge) split(l *loss) (findings []*finding) {
 		cause, guard          string
 		leftRunning, approved bool
 	}
-	facts := g.factsOf(l)
+	marked := g.in.Previous.Lock.Object(l.id).Kept
 	approved := g.approvals.use(l.id, l.removed, l.pending)
+	shrinks := g.shrinkage(l)
 	seen := map[sameness]*finding{}
 	for _, c := range l.removed.Union(l.pending) {
-		by := l.ownerOn(c)
-		s := sameness{placement: by.Placement, cause: facts.cause(by.step, c), leftRunning: l.kept.Has(c)}
-		s.step = by.step
+		d := g.departureOf(l, c)
+		s := sameness{placement: d.owner.record.Placement, cause: d.cause(l.id), leftRunning: l.kept.Has(c)}
+		s.step = d.owner.step
 		s.later = l.pending.Has(c)
-		s.failover = by.step != nil && by.step.FailingOver.Has(c)
+		s.failover = s.step != nil && s.step.FailingOver.Has(c)
 		if !s.leftRunning {
-			s.unsure = facts.marked.Has(c)
-			s.guard = facts.weigh(c, &s.verdict)
+			s.unsure = marked.Has(c)
+			s.guard, s.early = g.weigh(l, d, shrinks)
 		}
-		if g.AllowAll || approved.Has(c) {
-			s.approved = s.guard != ""
-			s.covered = true
-			s.risk = ""
+		if s.guard != "" && s.unsure {
+			s.guard += ", and no dump has shown its keep marks"
 		}
+		s.covered = g.opts.AllowAll || approved.Has(c)
+		s.approved = s.covered && s.guard != ""
 		if seen[s] == nil {
 			seen[s] = &finding{verdict: s.verdict, Removal: model.Removal{
 				Object:      l.id,
@@ -90,117 +90,82 @@ func (g *judge) split(l *loss) (findings []*finding) {
 	return findings
 }
 
-// facts are what is so of a loss on all its clusters. Each text is a reason to look
-// twice, or "" if it does not apply.
-type facts struct {
-	*judge
-	*loss
-	exists          bool // in the sources
-	strict          bool
-	marked, adopted model.ClusterSet
-	leftRunning     []lock.Withdrawn
-
-	protected string
-	lost      string // the same run shows that its source may have gone missing
-	shrinks   string
-	departs   string
-}
-
-func (g *judge) factsOf(l *loss) *facts {
-	record := g.Previous.Lock.Object(l.id)
-	f := &facts{
-		judge:       g,
-		loss:        l,
-		exists:      g.inSources(l.id),
-		marked:      record.Kept,
-		adopted:     record.Adopted,
-		leftRunning: record.LeftRunning,
+// weigh says why a departure needs approval, or returns "". If early is set, the change
+// that causes it needs that, even where a rollout will only come to it later.
+func (g *judge) weigh(l *loss, d departure, shrinks string) (why string, early bool) {
+	var slip, outage, dangling string
+	if l.counted.Has(d.cluster) {
+		slip = g.slip(l, d, shrinks)
+		if g.strict {
+			outage = g.outage(l, d)
+		}
 	}
-	f.strict = g.Sources.Config.Guard == "strict" || slices.ContainsFunc(l.owners, func(o owner) bool {
-		return o.Placement.Kind == "App"
-	})
-	switch {
-	case isOf(l.id, precious):
-		f.protected = fmt.Sprintf("removing a %s can destroy data", l.id.Kind)
-	case isOf(l.id, g.Sources.Config.Protect):
-		f.protected = "fleetc.yaml protects the kind " + l.id.Kind
+	why = cmp.Or(g.harm(l, d.cluster), slip, outage)
+	if why == "" && g.strict && l.removed.Has(d.cluster) {
+		dangling = g.inUse(l, d.cluster)
 	}
-	if f.exists {
-		f.shrinks = g.shrinkage(l)
-	} else {
-		f.lost = g.lostSource(l)
-	}
-	switch {
-	case !serves(l.id):
-	case len(g.wanted[l.id]) == 0:
-		f.departs = "it leaves the fleet"
-	case 2*len(l.counted) > len(l.before):
-		before := words.Count(len(l.before), "cluster")
-		f.departs = fmt.Sprintf("it leaves %d of the %s that it was on", len(l.counted), before)
-	}
-	return f
-}
-
-// weigh returns why the removal from c needs approval, or "", and completes v.
-func (f *facts) weigh(c *model.Cluster, v *verdict) (guard string) {
-	departs := ""
-	if f.counted.Has(c) {
-		departs = f.departs
-	}
-	dangling := ""
-	if !v.later {
-		dangling = f.dangling(f.id, c)
-	}
-	v.watched = departs != "" || dangling != ""
-	guard = cmp.Or(f.harm(c), f.extent(c))
-	if f.strict {
-		v.early = departs != ""
-		guard = cmp.Or(guard, departs, dangling)
-	}
-	switch {
-	case guard != "" && v.unsure:
-		return guard + ", and no dump has shown its keep marks"
-	case guard != "":
-	case f.counted.Has(c) && mayOwnData(f.id):
-		v.risk = "it may own data or a whole release"
-	case len(f.wanted[f.id]) > 0:
-		v.risk = cmp.Or(departs, dangling)
-	default:
-		v.risk = dangling
-	}
-	return guard
+	return cmp.Or(why, dangling), outage != ""
 }
 
 // harm says what the removal from c destroys that no copy elsewhere makes up for.
-func (f *facts) harm(c *model.Cluster) string {
-	inside := slices.IndexFunc(f.leftRunning, func(left lock.Withdrawn) bool { return left.Clusters.Has(c) })
+func (g *judge) harm(l *loss, c *model.Cluster) string {
+	record := g.in.Previous.Lock.Object(l.id)
+	inside := slices.IndexFunc(record.LeftRunning, func(left lock.Withdrawn) bool { return left.Clusters.Has(c) })
 	switch {
-	case f.succeeded.Has(c):
+	case l.succeeded.Has(c):
 		return ""
 	case inside >= 0:
-		return fmt.Sprintf("%s was left running, and would go with it", f.leftRunning[inside].Object)
-	case f.protected != "":
-		return f.protected
-	case f.adopted.Has(c):
+		return fmt.Sprintf("%s was left running, and would go with it", record.LeftRunning[inside].Object)
+	case l.stake == data:
+		return fmt.Sprintf("removing a %s can destroy data", l.id.Kind)
+	case isOf(l.id, g.in.Sources.Config.Protect):
+		return "fleetc.yaml protects the kind " + l.id.Kind
+	case record.Adopted.Has(c):
 		return "it was taken over, so it was there before fleetc"
+	case l.stake == possibleData && g.strict:
+		return mayOwnData
 	default:
 		return ""
 	}
 }
 
-// extent says why an unreplaced removal from c looks like part of a slip.
-func (f *facts) extent(c *model.Cluster) string {
+const mayOwnData = "it may own data or a whole release"
+
+// slip says why a removal that nothing stands in for looks like part of a mistake.
+func (g *judge) slip(l *loss, d departure, shrinks string) string {
+	if alarm := g.census.alarm(d.cluster); alarm != "" {
+		return alarm
+	}
+	if d.dropped || idle(d.owner.step) {
+		return g.lostSource(l.id, d)
+	}
+	if d.appLeaves() && len(g.wanted[l.id]) == 0 {
+		return "" // it goes with its app, and is not in the sources either
+	}
+	return shrinks
+}
+
+// outage says what stops working with a removal that nothing stands in for.
+func (g *judge) outage(l *loss, d departure) string {
 	switch {
-	case !f.counted.Has(c):
+	case d.appLeaves():
+		return fmt.Sprintf("the whole app %s leaves", d.owner.key.Name)
+	case l.stake == traffic:
+		return "it routes or restricts traffic"
+	case l.stake == settings, l.stake == data:
 		return ""
-	case c.Retired:
-		return "the cluster left the inventory"
-	case f.gets[c] <= 0:
-		return "that empties the cluster"
-	case f.loses[c] > 10 && 4*f.loses[c] > f.had[c]:
-		return "the cluster loses more than a quarter of its objects"
+	case len(g.wanted[l.id]) == 0:
+		return "it leaves the fleet"
+	case l.stake == possibleData:
+		return mayOwnData
+	case d.dropped:
+		return "a lost file would look the same"
+	case d.passedOver(), 2*len(l.counted) <= len(l.before):
+		return ""
+	case len(l.counted) == len(l.before):
+		return "it leaves every cluster that it was on"
 	default:
-		return cmp.Or(f.shrinks, f.lost)
+		return fmt.Sprintf("it leaves %d of the %d clusters that it was on", len(l.counted), len(l.before))
 	}
 }
 
@@ -216,23 +181,4 @@ func (g *judge) shrinkage(l *loss) string {
 		return ""
 	}
 	return fmt.Sprintf("it is still in the sources, but goes from %s to %d", words.Count(before, "cluster"), after)
-}
-
-// cause says why the step that had put the object on c no longer does.
-func (f *facts) cause(s *pace.Step, c *model.Cluster) string {
-	withholds := func(w model.Withholding) bool { return w.Object == f.id && w.Clusters.Has(c) }
-	switch {
-	case c.Retired:
-		return "the cluster left the inventory"
-	case !f.exists && !idle(s):
-		return "it is no longer in the sources"
-	case s == nil:
-		return "no policy places it any more"
-	case !s.Targets.Has(c):
-		return cmp.Or(s.Cause, "the placement no longer chooses the cluster")
-	case slices.ContainsFunc(s.Withheld, withholds):
-		return "an override withholds it"
-	default:
-		return "the placement no longer selects it"
-	}
 }

@@ -14,6 +14,9 @@ type Binding struct {
 	// hold is not where they are meant to be.
 	Delivered map[model.ID]model.ClusterSet `lock:"delivered"`
 
+	// Inputs are what an app was built from, so that the guard can tell when one is lost.
+	Inputs []Input `lock:"inputs"`
+
 	// Withdrawn is what a paced change took away, until a dump shows it gone.
 	Withdrawn []Withdrawn `lock:"withdrawn"`
 

@@ -12,7 +12,7 @@ import (
 
 // References returns the objects that a delivered file names. One may be listed twice.
 func References(in *read.Inputs, id model.ID, file *model.Blob) (ids []model.ID) {
-	if id.Is("", "ConfigMap") || id.Is("", "Secret") {
+	if id.Is("", "ConfigMap") || id.Is("", "Secret") || isCRD(id) {
 		return nil // they name nothing, and can be long to parse
 	}
 	o := model.NewObject(in.Previous.Root(file))
@@ -21,7 +21,7 @@ func References(in *read.Inputs, id model.ID, file *model.Blob) (ids []model.ID)
 	for _, ref := range slices.Concat(kinds.References(o), scripted) {
 		ids = append(ids, ref.ID)
 	}
-	return ids
+	return append(ids, kinds.Uses(o)...)
 }
 
 // keepNeeded returns the steps, each with what its held files need and this render
@@ -60,20 +60,30 @@ type departures struct {
 }
 
 func newDepartures(in *read.Inputs, steps []*Step) *departures {
-	gone := &departures{in: in, objects: maps.Clone(in.Previous.Delivered()), crds: map[model.ID]model.ID{}}
+	objects := maps.Clone(in.Previous.Delivered())
 	for _, s := range steps {
 		for _, d := range s.Deliveries {
-			gone.objects[d.ID] = gone.objects[d.ID].Minus(d.Clusters)
+			objects[d.ID] = objects[d.ID].Minus(d.Clusters)
 		}
 	}
-	for id, clusters := range gone.objects {
+	return departuresOf(in, objects)
+}
+
+func departuresOf(in *read.Inputs, objects map[model.ID]model.ClusterSet) *departures {
+	gone := &departures{in: in, objects: objects, crds: map[model.ID]model.ID{}}
+	for id, clusters := range objects {
 		gone.clusters = gone.clusters.Union(clusters)
-		if len(clusters) > 0 && id.Is("apiextensions.k8s.io", "CustomResourceDefinition") {
+		if len(clusters) > 0 && isCRD(id) {
 			spec := in.Previous.Root(in.Previous.File(id, clusters[0])).Get("spec")
 			gone.crds[model.ID{Group: spec.Get("group").AsString(), Kind: spec.Get("names", "kind").AsString()}] = id
 		}
 	}
 	return gone
+}
+
+// around returns the object's Namespace, and its CRD if that departs.
+func (gone *departures) around(id model.ID) []model.ID {
+	return []model.ID{namespaceOf(id), gone.crds[model.ID{Group: id.Group, Kind: id.Kind}]}
 }
 
 func (gone *departures) neededBy(s *Step, diags *model.Diagnostics) (needed map[model.ID]model.ClusterSet) {
@@ -83,8 +93,7 @@ func (gone *departures) neededBy(s *Step, diags *model.Diagnostics) (needed map[
 			if !v.Held || len(v.Clusters.Intersect(gone.clusters)) == 0 {
 				continue
 			}
-			crd := gone.crds[model.ID{Group: d.Group, Kind: d.Kind}]
-			for _, id := range append(References(gone.in, d.ID, v.Blob), namespaceOf(d.ID), crd) {
+			for _, id := range append(References(gone.in, d.ID, v.Blob), gone.around(d.ID)...) {
 				note(&ofObject, id, gone.objects[id].Intersect(v.Clusters).Minus(needed[id]))
 			}
 		}

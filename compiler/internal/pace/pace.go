@@ -57,7 +57,7 @@ func Advance(in *read.Inputs, goals []*patch.Goal, opts Options, diags *model.Di
 		}
 		return s.Step
 	})
-	return assemble(in, steps, diags)
+	return assemble(in, keepStillNeeded(in, steps, diags), diags)
 }
 
 // assemble does what depends on more than one step.

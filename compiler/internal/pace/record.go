@@ -42,6 +42,7 @@ func (s *Step) record() *lock.Binding {
 		Placement: s.Placement.ID,
 		Decision:  s.Choice,
 		Delivered: delivered,
+		Inputs:    s.Inputs,
 		Withdrawn: s.withdrawn,
 		Stranded:  stranded,
 		Waiting:   s.waiting,

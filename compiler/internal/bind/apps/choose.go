@@ -16,6 +16,7 @@ const noPolicy = "none"
 // An entry is an entry of apps, with the clusters of this compilation.
 type entry struct {
 	Root     *model.Value
+	matched  model.ClusterSet // the selected ones, and those that earlier entries take
 	selected model.ClusterSet
 	builds   []build
 	built    model.ClusterSet // the selected ones for which a path exists
@@ -28,7 +29,7 @@ type build struct {
 }
 
 func newEntry(written model.AppEntry, fleet model.ClusterSet) *entry {
-	e := &entry{Root: written.Root, selected: named(fleet, written.Clusters)}
+	e := &entry{Root: written.Root, matched: named(fleet, written.Matched), selected: named(fleet, written.Clusters)}
 	var built []*model.Cluster
 	for i := range written.Builds {
 		b := &written.Builds[i]
@@ -72,6 +73,7 @@ func (a *app) choose(runs []*bind.Run, diags *model.Diagnostics) *bind.Decision 
 	d.Targets = targets
 	d.Verdict = a.verdicts(d.Verdict)
 	d.Build = a.buildOn
+	d.Inputs = a.inputs()
 	d.Steps = append(d.Steps, a.steps()...)
 	if a.scheduled == nil {
 		d.TakesAll = true

@@ -3,6 +3,7 @@
 package mark
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 const (
 	fluxPrune     = "kustomize.toolkit.fluxcd.io/prune"
 	fluxReconcile = "kustomize.toolkit.fluxcd.io/reconcile"
+	fluxForce     = "kustomize.toolkit.fluxcd.io/force"
+	argoForce     = "Force=true"
 	argoOptions   = "argocd.argoproj.io/sync-options"
 )
 
@@ -86,6 +89,20 @@ func set(root *model.Value, key, value string) *model.Value {
 		return root.Without("metadata", "annotations")
 	}
 	return root
+}
+
+// ForcedByFlux reports whether Flux deletes root and makes it again if an update is refused.
+func ForcedByFlux(root *model.Value) bool {
+	label := root.Get("metadata", "labels", fluxForce).AsString()
+	return strings.EqualFold(get(root, fluxForce), "enabled") || strings.EqualFold(label, "enabled")
+}
+
+// ForcedByArgoCD reports whether Argo CD deletes root and makes it again to update it.
+func ForcedByArgoCD(root *model.Value) bool { return slices.Contains(otherOptions(root), argoForce) }
+
+// MayForce reports whether an object's text could ask either agent for that.
+func MayForce(text []byte) bool {
+	return bytes.Contains(text, []byte(fluxForce)) || bytes.Contains(text, []byte(argoForce))
 }
 
 // Hook reports whether root is a hook of Helm or Argo CD. An agent may skip one, or
