@@ -127,7 +127,7 @@ sops:
 	if text, _ := file.Blob.Bytes(); string(text) != secret {
 		t.Errorf("an unpatched document is written as\n%s", text)
 	}
-	patched("{op: add, path: /metadata/labels/c, value: d}").render().warns("sops-rewritten")
+	patched("{op: add, path: /metadata/labels/c, value: d}").render().warns()
 	patched("{op: replace, path: /stringData/token, value: x}").fails("undeliverable").says("is encrypted")
 	patched("{op: add, path: /stringData/other, value: x}").fails("undeliverable").says("rule encrypts /stringData/other")
 	patched("{op: remove, path: /sops/mac}").fails("undeliverable").says("belongs to SOPS")

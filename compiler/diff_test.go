@@ -16,6 +16,7 @@ import (
 	"github.com/fleetc/fleetc/compiler"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 	"github.com/fleetc/fleetc/renderers/reports"
 )
 
@@ -99,7 +100,7 @@ func objectsOf(t *testing.T, tree *model.Tree) map[objectOn]string {
 		data, _ := blob.Bytes()
 		root, err := yaml.ParseValue(data)
 		cluster, _, _ := strings.Cut(path, "/")
-		objects[objectOn{model.NewObject(root).ID, cluster}] = model.Redactor{}.Value(root).String()
+		objects[objectOn{model.NewObject(root).ID, cluster}] = secret.Redactor{}.Value(root).String()
 		return err
 	})
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/fleetc/fleetc/model/internal/credential"
 )
 
 // Severity says what a diagnostic means for the run.
@@ -88,9 +90,9 @@ func (ds *Diagnostics) add(severity Severity, pos Pos, code, message string) *Di
 	return d
 }
 
-// redactedf keeps a PEM block or a URL's password out of a message that quotes a value.
+// redactedf keeps credentials out of a message that quotes a value.
 func redactedf(format string, args ...any) string {
-	return Redactor{}.Message(fmt.Sprintf(format, args...))
+	return credential.MaskMessage(fmt.Sprintf(format, args...))
 }
 
 // Has reports whether any diagnostic has the given severity.

@@ -1,7 +1,7 @@
 package model
 
 // A Diff is what a render changes, folded so that each story is told once however
-// many objects and clusters it is true of. It holds nothing that a [Redactor] hides.
+// many objects and clusters it is true of. It holds nothing that package secret hides.
 type Diff struct {
 	// Against names what the plan was compared with, as in "branch rendered". It
 	// is for the caller to set.

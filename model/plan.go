@@ -90,7 +90,7 @@ type Binding struct {
 	// Build returns what an app was built from for a cluster, or nil if that is no
 	// target. It is nil for a hub's placement.
 	Build func(*Cluster) *AppBuild
-	// Secrets are those of all the app's builds, for [Redactor.Known]: a chart may
+	// Secrets are those of all the app's builds, for secret.Redactor.Known: a chart may
 	// put them anywhere in its objects.
 	Secrets []string
 

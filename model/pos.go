@@ -38,13 +38,3 @@ func (p Pos) String() string {
 func (p Pos) Compare(q Pos) int {
 	return cmp.Or(cmp.Compare(p.Path(), q.Path()), cmp.Compare(p.Line, q.Line), cmp.Compare(p.Col, q.Col))
 }
-
-// SourceLine returns the text of p's line, or "" if there is none to show. To look
-// up many lines of a file, use [File.ShownLines].
-func (p Pos) SourceLine() string {
-	lines := p.File.ShownLines()
-	if p.Line < 1 || int(p.Line) > len(lines) {
-		return ""
-	}
-	return lines[p.Line-1]
-}

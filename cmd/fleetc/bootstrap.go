@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 	"github.com/fleetc/fleetc/renderers/argocd"
 	"github.com/fleetc/fleetc/renderers/flux"
 )
@@ -247,7 +248,7 @@ func firstEncrypted(plan *model.Plan, clusters model.ClusterSet) *model.Object {
 			if len(v.Clusters.Intersect(clusters)) == 0 {
 				continue
 			}
-			if root := v.Origin.Root(); root.Get("sops", "mac") != nil {
+			if root := v.Origin.Root(); secret.Encrypted(root) {
 				return &model.Object{ID: output.ID, Root: root}
 			}
 		}

@@ -9,10 +9,10 @@ import (
 	"github.com/fluxcd/pkg/envsubst"
 	sigsyaml "sigs.k8s.io/yaml"
 
-	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // variables are those of a Kustomization's postBuild.
@@ -66,7 +66,7 @@ func (c *fluxCluster) readVariables(k *kustomization) (closed []closedSource) {
 			pos = written[i].Pos
 		}
 		switch object := c.objects[id]; {
-		case id.Kind == "ConfigMap" && object != nil && !sops.Encrypted(object):
+		case id.Kind == "ConfigMap" && object != nil && !secret.Encrypted(object):
 			set(object.Get("data"))
 		case id.Kind == "ConfigMap" && object == nil && ref.Get("optional").AsBool():
 			c.diags.Warnf(pos, "not-imported", "the repository has no %s, so it is taken not to exist", id).

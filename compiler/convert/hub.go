@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind/handover"
-	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
 	"github.com/fleetc/fleetc/compiler/internal/layout"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // The files and folders of a hub's import.
@@ -146,7 +146,7 @@ func newFile(dir string, o *model.Object, root *model.Value) File {
 	return File{
 		Path:    path.Join(dir, layout.Path(o.ID)),
 		Data:    yaml.Append(nil, root),
-		Private: o.Is("", "Secret") && !sops.Encrypted(root),
+		Private: o.Is("", "Secret") && !secret.Encrypted(root),
 	}
 }
 

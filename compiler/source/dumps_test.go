@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 func TestLoadDumps(t *testing.T) {
@@ -71,7 +72,7 @@ func TestLoadDumps(t *testing.T) {
 			if diff := cmp.Diff(append(tt.diags, tt.want), append(codes, got)); diff != "" {
 				t.Errorf("LoadDumps (-want +got):\n%s", diff)
 			}
-			if slices.ContainsFunc(diags, func(d *model.Diagnostic) bool { return d.Pos.SourceLine() != "" }) {
+			if slices.ContainsFunc(diags, func(d *model.Diagnostic) bool { return strings.Join(secret.ShownLines(d.Pos.File), "") != "" }) {
 				t.Error("a diagnostic shows a line of a dump")
 			}
 		})

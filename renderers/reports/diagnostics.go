@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 var severityColours = map[model.Severity]string{model.Error: red, model.Warning: yellow, model.Note: cyan}
@@ -80,7 +81,7 @@ func (t *diagnosticText) diagnostic(d *model.Diagnostic) {
 func (t *diagnosticText) sourceLine(pos model.Pos) string {
 	lines, known := t.lines[pos.File]
 	if !known {
-		lines = pos.File.ShownLines()
+		lines = secret.ShownLines(pos.File)
 		t.lines[pos.File] = lines
 	}
 	if pos.Line < 1 || int(pos.Line) > len(lines) {

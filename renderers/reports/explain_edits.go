@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // An explainedEdit is what one rule does to one field, on all clusters.
@@ -55,7 +56,7 @@ func withoutSecrets(edits []model.Edit, secrets []string) []model.Edit {
 	if len(secrets) == 0 {
 		return edits
 	}
-	redactor := model.Redactor{Known: secrets}
+	redactor := secret.Redactor{Known: secrets}
 	return mapped(edits, func(edit model.Edit) model.Edit {
 		edit.Old = redactor.Value(edit.Old)
 		edit.New = redactor.Value(edit.New)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/build/chart"
 	"github.com/fleetc/fleetc/compiler/internal/build/substitute"
-	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // A release is what a chart is rendered with for one cluster.
@@ -93,7 +93,7 @@ func (t *tree) readValues(file string) valuesFile {
 		switch {
 		case !doc.Root.Is(model.Map):
 			v.diags.Errorf(doc.Root.Pos, "wrong-type", "a chart's values must be a map, not %s", doc.Root.Type)
-		case sops.Encrypted(doc.Root):
+		case secret.Encrypted(doc.Root):
 			v.diags.Errorf(doc.Root.KeyPos("sops"), "sops-input",
 				"values cannot be encrypted: the chart would get the ciphertext").
 				Hintf("deliver an encrypted Secret with another app, and give the chart its name")

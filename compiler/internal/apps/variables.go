@@ -7,6 +7,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/build/chart"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // A variable is a value, and where it comes from.
@@ -92,5 +93,5 @@ func (s scope) secrets(names []string) []string {
 			fields = append(fields, model.Field{Key: name, Value: model.NewString(value)})
 		}
 	}
-	return model.Secrets(model.NewMap(fields...))
+	return secret.In(model.NewMap(fields...))
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // A checker looks at one object, and reports about it.
@@ -32,7 +33,7 @@ func (c *Catalog) admit(doc model.Document, from origin, diags *model.Diagnostic
 		o.Namespace = c.namespaceOf(o.ID, doc)
 	}
 	subject := o.ID
-	if o.Kind == "" || o.Name == "" || encrypted(o.Kind) || encrypted(o.Name) {
+	if o.Kind == "" || o.Name == "" || secret.IsCiphertext(o.Kind) || secret.IsCiphertext(o.Name) {
 		subject = model.ID{}
 	}
 	k := checker{o, decode.New(o.Root, subject, diags), c}
@@ -102,10 +103,7 @@ func (k *checker) normalise() {
 		namespace := &model.Value{Type: model.String, Text: k.Namespace, Pos: root.KeyPos("metadata")}
 		root = root.With(namespace, "metadata", "namespace")
 	}
-	if root != k.Root && k.Verbatim != nil {
-		k.Warnf(k.Root.Get("metadata"), "sops-rewritten",
-			"the metadata of this SOPS document has to change, so Flux may decrypt the output but sops will not").
-			Hintf("give it its namespace and no tracking labels or annotations, then encrypt it again")
+	if root != k.Root {
 		k.Verbatim = nil
 	}
 	k.Root = root

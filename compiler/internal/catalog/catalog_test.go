@@ -155,7 +155,7 @@ func TestVerbatimLastsWhileNothingChanges(t *testing.T) {
 	if kept := c.InNamespace("shop")[0]; string(kept.Verbatim) != "a" || kept.Root != docs[0].Root {
 		t.Errorf("the unchanged object became %+v", kept)
 	}
-	if changed := c.InNamespace("default")[0]; changed.Verbatim != nil || len(diags) != 1 || diags[0].Code != "sops-rewritten" {
+	if changed := c.InNamespace("default")[0]; changed.Verbatim != nil || len(diags) != 0 {
 		t.Errorf("the changed object became %+v, with %v", changed, diags)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // This file recognises documents that look like objects and are not.
@@ -79,13 +80,10 @@ func directive(v *model.Value, deep bool) *model.Field {
 	return nil
 }
 
-// encrypted reports whether SOPS has replaced a value.
-func encrypted(text string) bool { return strings.HasPrefix(text, "ENC[") }
-
 func (k *checker) encryptedIdentity() bool {
 	metadata := k.Root.Get("metadata")
 	for _, v := range [...]*model.Value{k.Root.Get("apiVersion"), k.Root.Get("kind"), metadata.Get("name"), metadata.Get("namespace")} {
-		if encrypted(v.AsString()) {
+		if secret.IsCiphertext(v.AsString()) {
 			k.Errorf(v, "sops-identity", "SOPS has encrypted the object's kind or name, so that nothing can tell what it is").
 				Hintf("encrypt only the values: sops --encrypt --encrypted-regex '^(data|stringData)$'")
 			return true

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // checkStrings checks the maps whose values must be strings. YAML makes a
@@ -62,7 +63,7 @@ func (k *checker) checkMetadata(owner *model.Value) {
 func (k *checker) checkLabels(labels *model.Value) {
 	k.checkMap(labels, "label", labelKey)
 	for _, f := range labels.AsMap() {
-		if text := f.Value.AsString(); !labelValue.allows(text) && !encrypted(text) {
+		if text := f.Value.AsString(); !labelValue.allows(text) && !secret.IsCiphertext(text) {
 			k.Errorf(f.Value, "invalid-value", "the API server would refuse the value of the label %q", f.Key).Hintf("use %s", labelValue.wording)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // findings are the diagnostics of single copies. One mistake shows in many copies,
@@ -40,7 +41,7 @@ func (fs *findings) refuse(c objectCopy, clusters model.ClusterSet, fault apiser
 		Severity: model.Error,
 		Code:     fault.Code,
 		Pos:      fault.Pos,
-		Message:  model.Redactor{}.Message(fault.Message),
+		Message:  secret.Redactor{}.Message(fault.Message),
 		Field:    fault.Field,
 		Hint:     fault.Hint,
 	}

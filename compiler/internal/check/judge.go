@@ -10,6 +10,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // A judge holds the end state to one of the fleet's own rules.
@@ -145,11 +146,11 @@ func (j *judge) reportBroken(
 			j.breach(c, broken[failure], found, "its condition is false")
 			continue
 		}
-		secrets := model.Secrets(c.root())
+		secrets := secret.In(c.root())
 		for _, cluster := range broken[failure] {
-			secrets = append(secrets, model.Secrets(clusterValues[cluster.Index])...)
+			secrets = append(secrets, secret.In(clusterValues[cluster.Index])...)
 		}
-		shown := model.Redactor{Known: secrets}.Message(failure)
+		shown := secret.Redactor{Known: secrets}.Message(failure)
 		j.breach(c, broken[failure], found, "its condition fails with "+shown).
 			Hintf("if a field may be left out, test it with has(), or read it as a.?b.orValue(c)")
 	}

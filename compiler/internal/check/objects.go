@@ -3,11 +3,11 @@ package check
 import (
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
 	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // everyCluster has these namespaces from the start.
@@ -63,7 +63,7 @@ func warnOfPlainSecret(d *model.Delivery, diags *model.Diagnostics) {
 	}
 	plain := slices.ContainsFunc(d.Variants, func(v model.Variant) bool {
 		root := v.Origin.Root()
-		return !sops.Encrypted(root) && len(root.Get("data").AsMap())+len(root.Get("stringData").AsMap()) > 0
+		return !secret.Encrypted(root) && len(root.Get("data").AsMap())+len(root.Get("stringData").AsMap()) > 0
 	})
 	if plain {
 		diags.Warnf(d.Source.Pos(), "plain-secret",

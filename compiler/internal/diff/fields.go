@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // An edit is a change to one field, in a form that can be a map's key.
@@ -107,7 +108,7 @@ func names(list *model.Value) (itemNames, bool) {
 	for i, item := range list.Items {
 		name := item.Get("name")
 		_, repeated := n.places[name.AsString()]
-		if repeated || name.AsString() == "" || (model.Redactor{}).Value(name) != name {
+		if repeated || name.AsString() == "" || (secret.Redactor{}).Value(name) != name {
 			return n, false
 		}
 		n.inOrder = append(n.inOrder, name.Text)

@@ -9,6 +9,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/kube/refs"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // List returns the workloads and releases that the plan gives to the clusters, with
@@ -133,7 +134,7 @@ func imagesOf(o *model.Object) (images []string) {
 func textOf(values ...*model.Value) string {
 	for _, v := range values {
 		if v.Is(model.String) || v.Is(model.Number) {
-			return model.Redactor{}.Value(v).Text
+			return secret.Redactor{}.Value(v).Text
 		}
 	}
 	return ""

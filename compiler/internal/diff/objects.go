@@ -8,6 +8,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // An object is all that happens to one identity.
@@ -162,7 +163,7 @@ func replicaKey(root *model.Value) string {
 
 // replicas returns the object's count, or "" if it gives none.
 func replicas(root *model.Value) string {
-	if count := (model.Redactor{}).Value(root, "spec", replicaKey(root)); count.Is(model.Number) {
+	if count := (secret.Redactor{}).Value(root, "spec", replicaKey(root)); count.Is(model.Number) {
 		return count.Text
 	}
 	return ""

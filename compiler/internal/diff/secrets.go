@@ -1,9 +1,9 @@
 package diff
 
 import (
-	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
 	"github.com/fleetc/fleetc/compiler/internal/value/pointer"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 const mask = "(secret)"
@@ -32,13 +32,13 @@ func (h hider) shown(root *model.Value, path ...string) *model.Value {
 	if len(path) <= 1 && isSOPSRecord(root, []string{"sops"}) {
 		root = root.With(model.NewString(mask), "sops")
 	}
-	return model.Redactor{Known: h}.Value(root, path...)
+	return secret.Redactor{Known: h}.Value(root, path...)
 }
 
 // isSOPSRecord is true of the keys and times that SOPS adds to a document. They
 // change with every edit and tell a reviewer nothing, so they count as one secret.
 func isSOPSRecord(root *model.Value, path []string) bool {
-	return len(path) == 1 && path[0] == "sops" && (sops.Encrypted(root) || root.Get("sops", "lastmodified") != nil)
+	return len(path) == 1 && path[0] == "sops" && (secret.Encrypted(root) || root.Get("sops", "lastmodified") != nil)
 }
 
 // A side is a place in the object before the change, or in the one after it.
@@ -71,7 +71,7 @@ func (h hider) redact(s side) (r redacted) {
 		r.secrets = append(r.secrets, secret)
 		return mask
 	}
-	r.Value = model.Redactor{Known: h, Mask: collect}.Value(s.root, s.path...)
+	r.Value = secret.Redactor{Known: h, Mask: collect}.Value(s.root, s.path...)
 	r.whole = len(r.secrets) > 0 && r.AsString() == mask
 	return r
 }

@@ -6,9 +6,9 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
-	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
 	"github.com/fleetc/fleetc/compiler/internal/value/pointer"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // view returns the object as patches see it.
@@ -33,7 +33,7 @@ func (it *Item) view() *model.Value {
 
 // folds reports whether the object is a Secret whose stringData becomes data.
 func (it *Item) folds() bool {
-	return it.Object.Is("", "Secret") && len(it.Stored.Get("stringData").AsMap()) > 0 && !sops.Encrypted(it.Stored)
+	return it.Object.Is("", "Secret") && len(it.Stored.Get("stringData").AsMap()) > 0 && !secret.Encrypted(it.Stored)
 }
 
 // unfold gives back the entries of stringData that no patch touched.

@@ -16,6 +16,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/value/pointer"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // An ImageEdit is an entry of Karmada's imageOverrider.
@@ -180,7 +181,7 @@ func (img image) String() string {
 }
 
 func unreadableImage(root, v *model.Value, err error) error {
-	if slices.Contains(model.Secrets(root), v.Text) || (model.Redactor{}).Value(v) != v {
+	if slices.Contains(secret.In(root), v.Text) || (secret.Redactor{}).Value(v) != v {
 		return errors.New("the value at the predicate's path is not an image")
 	}
 	return fmt.Errorf("%q is not an image: %w", v.Text, err)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/value/pointer"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // An origin is the chain of rules behind a variant, last one first. The values
@@ -103,10 +104,10 @@ func (o *origin) editsBy(index int, wanted func(*Step) bool) (edits []model.Edit
 		pointer.Diff(before, after, func(segments []string, old, now *model.Value) {
 			edit := model.Edit{Policy: rule.Policy.ID, Pos: step.Pos, Path: pointer.Join(segments...)}
 			if old != nil {
-				edit.Old = model.Redactor{}.Value(before, segments...)
+				edit.Old = secret.Redactor{}.Value(before, segments...)
 			}
 			if now != nil {
-				edit.New = model.Redactor{}.Value(after, segments...)
+				edit.New = secret.Redactor{}.Value(after, segments...)
 			}
 			edits = append(edits, edit)
 		})

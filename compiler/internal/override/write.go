@@ -16,6 +16,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/layout"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // A writer turns the finished classes of one item into variants.
@@ -70,7 +71,7 @@ func (w *writer) writePart(c *class, index int, root *model.Value) *Fault {
 		root = mark.Keep(root)
 	}
 	variant := model.Variant{Clusters: c.clusters, Origin: c.origin.part(index), Kept: w.Keep}
-	if sops.Encrypted(w.Object.Root) {
+	if secret.Encrypted(w.Object.Root) {
 		verbatim, fault := w.checkEncrypted(root)
 		if fault != nil {
 			return fault
@@ -110,10 +111,6 @@ func (w *writer) checkEncrypted(root *model.Value) (*model.Blob, *Fault) {
 	case !changed && w.Object.Verbatim != nil:
 		return model.NewBlob(w.Object.Verbatim), nil
 	}
-	w.env.diags.Warnf(w.Object.Pos(), "sops-rewritten",
-		"%s is encrypted and has to be changed, so its MAC no longer holds: Flux can decrypt it, but `sops -d` cannot",
-		w.Object.ID).
-		About(w.Object.ID).Hintf("write its namespace, and whatever an override or a keep mark adds, before encrypting it")
 	return nil, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // Standings returns one for each cluster that the placement targets or is still
@@ -220,12 +221,12 @@ func (c *cell) hideSecrets(p *model.Placement) {
 		if len(b.Secrets) == 0 {
 			continue
 		}
-		redactor := model.Redactor{Known: b.Secrets}
+		redactor := secret.Redactor{Known: b.Secrets}
 		for i := range c.Findings {
 			differences := slices.Clone(c.Findings[i].Differences)
 			for j, d := range differences {
 				both := model.NewString(d.Source + " " + d.Live)
-				if shown := redactor.Value(both); shown.Text != (model.Redactor{}).Value(both).Text {
+				if shown := redactor.Value(both); shown.Text != (secret.Redactor{}).Value(both).Text {
 					differences[j] = model.Difference{Path: d.Path, Source: shown.Text, Live: shown.Text}
 				}
 			}

@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // A kubectl runs the program against one cluster.
@@ -52,7 +52,7 @@ func (e *kubectlError) Error() string {
 	const width = 300
 	logLine := regexp.MustCompile(`^[IWEF]\d{4} [\d:.]+ +\d+ \S+\] `)
 	var said, logged []string
-	for line := range strings.Lines(model.Redactor{}.Message(e.stderr)) {
+	for line := range strings.Lines(secret.Redactor{}.Message(e.stderr)) {
 		lines := &said
 		if logLine.MatchString(line) {
 			lines = &logged

@@ -18,6 +18,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // A Chart is the files of one chart. It is safe for concurrent use.
@@ -42,7 +43,7 @@ type Release struct {
 // Secrets returns the credentials among the release's values.
 func (r Release) Secrets() (secrets []string) {
 	for _, values := range r.Values {
-		secrets = append(secrets, model.Secrets(values)...)
+		secrets = append(secrets, secret.In(values)...)
 	}
 	return secrets
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // A hintedError knows the next step.
@@ -31,7 +32,7 @@ func (c *Chart) reportFailure(err error, release Release, diags *model.Diagnosti
 	if c.reportSyntax(err, diags) {
 		return
 	}
-	redactor := model.Redactor{Known: release.Secrets()}
+	redactor := secret.Redactor{Known: release.Secrets()}
 	message := redactor.Message(strings.Join(strings.Fields(err.Error()), " "))
 	diag := diags.Errorf(release.Pos, "helm", "cannot render the chart %s: %s", c.repo.Show(c.root), message)
 	if hinted, ok := errors.AsType[*hintedError](err); ok {

@@ -1,10 +1,8 @@
 package kustomize
 
 import (
-	"strings"
-
-	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // Flux decrypts a kustomization's generator inputs and patches before it builds.
@@ -12,21 +10,16 @@ import (
 // a whole document, and a whole file that is a value of a Secret. Any other
 // ciphertext would reach the cluster as it is, so it is refused.
 
-const ciphertextPrefix = "ENC[AES256_GCM,"
-
-// sopsChecksum matches the MAC that SOPS leaves in a file of any format.
-var sopsChecksum = pattern(`mac"?\s*[:=]\s*"?ENC\[AES256_GCM,`)
-
 // refuseEncryptedData reports a generator's file, which v names, if it is encrypted.
 func (s *scanner) refuseEncryptedData(v *model.Value, data []byte) {
-	if strings.Contains(string(data), ciphertextPrefix) && sopsChecksum().Match(data) {
+	if secret.EncryptedFile(data) {
 		s.diags.Errorf(v.Pos, "sops-input", "%s is encrypted with SOPS, and pods would get the ciphertext", v.Text).
 			Hintf("Flux can still decrypt a Secret under resources, or a file under a secretGenerator's files")
 	}
 }
 
 func (s *scanner) refuseEncrypted(root *model.Value, what, hint string) {
-	if sops.Encrypted(root) {
+	if secret.Encrypted(root) {
 		s.diags.Errorf(root.KeyPos("sops"), "sops-input",
 			"this %s is encrypted with SOPS, and Flux could not decrypt what is built from it", what).
 			Hintf("%s", hint)
@@ -37,7 +30,7 @@ func (s *scanner) refuseEncrypted(root *model.Value, what, hint string) {
 func (b *build) encryptedDocuments() map[*model.Value][]byte {
 	encrypted := map[*model.Value][]byte{}
 	for _, doc := range b.resourceDocuments() {
-		if sops.Encrypted(doc.Root) {
+		if secret.Encrypted(doc.Root) {
 			encrypted[doc.Root] = doc.Text
 		}
 	}
@@ -45,13 +38,13 @@ func (b *build) encryptedDocuments() map[*model.Value][]byte {
 }
 
 // checkEncryption returns the text of a SOPS document that the build left as it
-// was. It reports one that was changed, and ciphertext that has left its document.
+// was. It reports ciphertext that has left its document.
 func (b *build) checkEncryption(o output, encrypted map[*model.Value][]byte, diags *model.Diagnostics) []byte {
 	id := model.NewObject(o.root).ID
 	source := o.from.object
 	text, wasEncrypted := encrypted[source]
 	switch {
-	case !sops.Encrypted(o.root):
+	case !secret.Encrypted(o.root):
 		if wasEncrypted || holdsCiphertext(o.root) && (source == nil || !holdsCiphertext(source)) {
 			diags.Errorf(o.root.Pos, "sops-input", "the build leaves ciphertext in %s, where Flux cannot decrypt it", id).
 				About(id).See(b.top.root.Pos, "built by this kustomization").
@@ -59,17 +52,11 @@ func (b *build) checkEncryption(o output, encrypted map[*model.Value][]byte, dia
 		}
 	case wasEncrypted && source.Equal(o.root):
 		return text
-	default:
-		diags.Warnf(o.root.Pos, "sops-rewritten",
-			"the build changes the encrypted %s, so `sops -d` will refuse the result", id).
-			About(id).See(b.top.root.Pos, "built by this kustomization").
-			Hintf("Flux still decrypts it, unless the change is to an encrypted path; " +
-				"to keep it intact, write the change into the file with sops")
 	}
 	return nil
 }
 
 func holdsCiphertext(root *model.Value) (found bool) {
-	visitScalars(root, func(text string) { found = found || strings.Contains(text, ciphertextPrefix) })
+	visitScalars(root, func(text string) { found = found || secret.MentionsCiphertext(text) })
 	return found
 }

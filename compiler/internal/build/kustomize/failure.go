@@ -7,6 +7,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/build/kustomize/worker"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // helmFailure is in kustomize's message whenever helm has failed.
@@ -133,13 +134,13 @@ func (k *kustomization) describe(message string) string {
 	for _, inner := range k.closure() {
 		secrets = append(secrets, inner.secrets...)
 		for _, root := range inner.read {
-			secrets = append(secrets, model.Secrets(root)...)
+			secrets = append(secrets, secret.In(root)...)
 		}
 	}
 	message = clutter().ReplaceAllString(message, "")
 	message = quotation().ReplaceAllString(message, "(...)")
 	message = strings.NewReplacer(`\n`, " ", `\t`, " ", `\r`, " ", `\"`, `"`, `\\`, " ").Replace(message)
-	message = model.Redactor{Known: secrets}.Message(message)
+	message = secret.Redactor{Known: secrets}.Message(message)
 	message = strings.Join(strings.Fields(message), " ")
 	if len(message) > maxMessage {
 		message = strings.ToValidUTF8(message[:maxMessage], "") + "..."

@@ -94,7 +94,6 @@ func (s *scanner) resource(v *model.Value) {
 		for _, doc := range documents {
 			s.checkResource(doc)
 		}
-		manifest.WarnOfSharedChecksum(documents, s.diags)
 	}
 }
 

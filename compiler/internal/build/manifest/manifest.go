@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // Objects returns the documents that have an apiVersion or a kind, with Lists
@@ -30,26 +30,7 @@ func Objects(parsed []yaml.Document, diags *model.Diagnostics) []model.Document 
 		}
 	}
 	noteSkipped(skipped, diags)
-	WarnOfSharedChecksum(parsed, diags)
 	return objects
-}
-
-// WarnOfSharedChecksum warns of documents that SOPS encrypted as one file. Their
-// MAC covers them all, and each is delivered in a file of its own.
-func WarnOfSharedChecksum(parsed []yaml.Document, diags *model.Diagnostics) {
-	seen := map[string]int{}
-	for _, doc := range parsed {
-		mac := doc.Root.Get("sops", "mac").AsString()
-		if mac == "" {
-			continue
-		}
-		seen[mac]++
-		if seen[mac] == 2 {
-			diags.Warnf(doc.Root.Pos, "sops-rewritten",
-				"this file's documents were encrypted together and are delivered apart, so `sops -d` will refuse each").
-				Hintf("Flux still decrypts them; to keep them intact, encrypt each in a file of its own")
-		}
-	}
 }
 
 func isObject(v *model.Value) bool { return v.Get("apiVersion") != nil || v.Get("kind") != nil }
@@ -99,7 +80,7 @@ func appendObject(objects []model.Document, doc yaml.Document, diags *model.Diag
 	switch {
 	case !named || items == nil && itemKind != "":
 		return append(objects, model.Document{Root: doc.Root, Verbatim: verbatim(doc)})
-	case sops.Encrypted(list):
+	case secret.Encrypted(list):
 		diags.Errorf(list.KeyPos("sops"), "unsupported",
 			"a List that is encrypted as a whole cannot be split into its objects").
 			Hintf("encrypt each object as a document of its own")
@@ -140,7 +121,7 @@ func typed(item *model.Value, kind string, list *model.Value) *model.Value {
 
 func verbatim(doc yaml.Document) []byte {
 	switch {
-	case !sops.Encrypted(doc.Root):
+	case !secret.Encrypted(doc.Root):
 		return nil
 	case doc.Text == nil:
 		return yaml.Append(nil, doc.Root)

@@ -18,6 +18,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // optOut is the label or annotation that, set to "disabled", exempts an object.
@@ -89,7 +90,7 @@ func (o *Objects) Fill(lookup Lookup, diags *model.Diagnostics) []model.Document
 
 // withRoot returns doc with another root, which must leave a SOPS document readable.
 func withRoot(doc model.Document, root *model.Value, diags *model.Diagnostics) model.Document {
-	if sops.Encrypted(doc.Root) {
+	if secret.Encrypted(doc.Root) {
 		changed, _, err := sops.CheckEdit(doc.Root, root)
 		if err != nil {
 			diags.Errorf(doc.Root.Pos, "invalid-variable", "cannot fill in the variables of this SOPS document: %v", err)

@@ -10,10 +10,11 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 func (c *checker) skips(v *model.Value) bool {
-	return v.Absent() || v.Implied || c.sops && Encrypted(v)
+	return v.Absent() || v.Implied || c.sops && secret.IsCiphertext(v.AsString())
 }
 
 // form reports unknown fields, wrong types and repeated list keys.

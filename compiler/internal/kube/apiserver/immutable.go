@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // A fixed names fields of a kind that may not change.
@@ -214,7 +215,7 @@ func differ(a, b *model.Value) bool {
 		amounts := f.Key == "requests" || f.Key == "limits"
 		return f.Key == g.Key && (!differ(f.Value, g.Value) || amounts && sameAmounts(f.Value, g.Value))
 	}
-	return a.Text != b.Text && !Encrypted(a) && !Encrypted(b) ||
+	return a.Text != b.Text && !secret.IsCiphertext(a.AsString()) && !secret.IsCiphertext(b.AsString()) ||
 		!slices.EqualFunc(a.Items, b.Items, func(x, y *model.Value) bool { return !differ(x, y) }) ||
 		!slices.EqualFunc(a.Fields, b.Fields, sameField)
 }

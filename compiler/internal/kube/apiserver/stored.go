@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // Stored returns root as the server would give it back, so that two spellings
@@ -18,7 +19,7 @@ import (
 // values. The status and what SOPS adds are left out.
 func Stored(root *model.Value, crd *model.Object) *model.Value {
 	root = root.Without("status")
-	if root.Get("sops").Is(model.Map) {
+	if secret.Encrypted(root) {
 		root = root.Without("sops")
 	}
 	if kindOf(root) == (groupKind{"", "Secret"}) {
@@ -48,20 +49,15 @@ func Written(v *model.Value) *model.Value {
 	return written
 }
 
-// Encrypted reports whether v is a value that SOPS has encrypted.
-func Encrypted(v *model.Value) bool {
-	return strings.HasPrefix(v.AsString(), "ENC[") && strings.HasSuffix(v.Text, "]")
-}
-
-func foldStringData(secret *model.Value) *model.Value {
-	for _, f := range secret.Get("stringData").AsMap() {
+func foldStringData(root *model.Value) *model.Value {
+	for _, f := range root.Get("stringData").AsMap() {
 		value := f.Value
-		if !Encrypted(value) {
+		if !secret.IsCiphertext(value.AsString()) {
 			value = respell(value, base64.StdEncoding.EncodeToString([]byte(value.Text)))
 		}
-		secret = secret.With(value, "data", f.Key)
+		root = root.With(value, "data", f.Key)
 	}
-	return secret.Without("stringData")
+	return root.Without("stringData")
 }
 
 func withoutNulls(v *model.Value) *model.Value {

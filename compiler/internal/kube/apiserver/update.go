@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // An Update is a server-side apply to an object that the same agent applied before.
@@ -127,14 +128,14 @@ func addedFaults(source, merged *model.Value) []Fault {
 
 // transitions runs the rules that compare a custom resource with its old self.
 func (d *Definition) transitions(live, updated *model.Value) []Fault {
-	if !live.Get("apiVersion").Equal(updated.Get("apiVersion")) || hasEncrypted(live) || hasEncrypted(updated) {
+	if !live.Get("apiVersion").Equal(updated.Get("apiVersion")) || secret.HoldsCiphertext(live) || secret.HoldsCiphertext(updated) {
 		return nil
 	}
 	v := d.validatorOf(updated)
 	old, _, _ := v.decode(live)
 	object, _, _ := v.decode(updated)
 	// A message may quote an old value too.
-	redactor := model.Redactor{Known: model.Secrets(live)}
+	redactor := secret.Redactor{Known: secret.In(live)}
 	var c checker
 	c.translate(&place{value: updated}, v, v.run(v.onUpdate(), object, old))
 	for i, fault := range c.faults {

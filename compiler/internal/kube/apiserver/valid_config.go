@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 func configConstraints() constraints {
@@ -77,12 +78,12 @@ func dataSize(encoded, plain string) constraint {
 	return func(c *checker, p *place) {
 		size := 0
 		for _, f := range p.value.Get(plain).AsMap() {
-			if !Encrypted(f.Value) {
+			if !secret.IsCiphertext(f.Value.AsString()) {
 				size += len(f.Value.Text)
 			}
 		}
 		for _, f := range p.value.Get(encoded).AsMap() {
-			if !Encrypted(f.Value) && p.value.Get(plain, f.Key) == nil {
+			if !secret.IsCiphertext(f.Value.AsString()) && p.value.Get(plain, f.Key) == nil {
 				size += base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(f.Value.Text, "=")))
 			}
 		}

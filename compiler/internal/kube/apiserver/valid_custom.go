@@ -21,6 +21,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // customResource has Kubernetes' own code judge an object, and puts what it finds
@@ -155,7 +156,7 @@ func (c *checker) translate(top *place, v *customValidator, problems field.Error
 		return cmp.Or(strings.Compare(a.Field, b.Field), cmp.Compare(rank(b), rank(a)), strings.Compare(a.Detail, b.Detail))
 	})
 	// A rule's message may quote any value of the object.
-	redactor := model.Redactor{Known: model.Secrets(top.value)}
+	redactor := secret.Redactor{Known: secret.In(top.value)}
 	for _, problem := range problems {
 		p := top.locate(problem.Field)
 		schema := v.schemaAt(p)

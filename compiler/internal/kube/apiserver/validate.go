@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // Validate returns the reasons for which a server would refuse to create root by
@@ -28,11 +29,11 @@ type checker struct {
 }
 
 func validate(root *model.Value, definition *Definition, whole bool) []Fault {
-	c := checker{sops: root.Get("sops").Is(model.Map)}
+	c := checker{sops: secret.Encrypted(root)}
 	if c.sops {
 		root = root.Without("sops")
 		// The constraints would take ciphertext for a bad value.
-		whole = whole && !hasEncrypted(root.Without("data").Without("stringData"))
+		whole = whole && !secret.HoldsCiphertext(root.Without("data").Without("stringData"))
 	}
 	top := &place{value: root}
 	s := builtinShape(root)
@@ -86,11 +87,6 @@ func (c *checker) other(top *place, definition *Definition, whole bool) {
 	}
 }
 
-func hasEncrypted(v *model.Value) bool {
-	return Encrypted(v) || slices.ContainsFunc(v.Items, hasEncrypted) ||
-		slices.ContainsFunc(v.Fields, func(f model.Field) bool { return hasEncrypted(f.Value) })
-}
-
 // storageLimit is the largest write that etcd takes, unless it is set up otherwise.
 const storageLimit = 3 << 19
 
@@ -104,7 +100,7 @@ func (c *checker) fitsStorage(top *place, withKeys bool) {
 }
 
 func leastSize(v *model.Value, withKeys bool) (size int) {
-	if Encrypted(v) {
+	if secret.IsCiphertext(v.AsString()) {
 		return 0
 	}
 	for _, item := range v.Items {

@@ -39,8 +39,8 @@ func TestValidate(t *testing.T) {
 		{"one that just fits", "v1", "ConfigMap", "data: {a: " + strings.Repeat("a", 1<<20-1) + "}, binaryData: {b: eA==}", nil},
 		{"a large custom resource", "example.com/v1", "Gadget", "spec: " + strings.Repeat("a", 2<<20), []string{
 			`1:1 too-large : the object holds 2097203 bytes, and a cluster stores at most 1572864 (1.5 MiB) ()`}},
-		{"an encrypted Secret has its keys", "v1", "Secret", `type: kubernetes.io/dockerconfigjson, data: {.dockerconfigjson: "ENC[x]"}, sops: {}`, nil},
-		{"an encrypted type is no fault", "v1", "Service", `spec: {type: "ENC[x]"}, sops: {}`, nil},
+		{"an encrypted Secret has its keys", "v1", "Secret", `type: kubernetes.io/dockerconfigjson, data: {.dockerconfigjson: "ENC[x]"}, sops: {mac: z}`, nil},
+		{"an encrypted type is no fault", "v1", "Service", `spec: {type: "ENC[x]"}, sops: {mac: z}`, nil},
 		{"a misspelled kind", "v1", "Configmap", "", []string{
 			`1:24 invalid-value kind: Kubernetes has no kind "Configmap" (did you mean "ConfigMap"?)`}},
 		{"a namesake in another group", "serving.knative.dev/v1", "Service", "spec: {anything: 1}", nil},

@@ -8,6 +8,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
 	"github.com/fleetc/fleetc/compiler/internal/value/pointer"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // Options say how to compare.
@@ -113,7 +114,7 @@ func (d *differ) items(path []string, left, live []*model.Value) {
 
 // add lists, under a name, the two values at a path.
 func (d *differ) add(name string, path []string) {
-	redactor := model.Redactor{Mask: func(string) string { return redacted }}
+	redactor := secret.Redactor{Mask: func(string) string { return redacted }}
 	show := func(root *model.Value) string {
 		if v := redactor.Value(root, path...); v != nil {
 			return goFormat(v)

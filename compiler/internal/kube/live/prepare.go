@@ -6,6 +6,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
 	"github.com/fleetc/fleetc/compiler/source/dump"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // The labels by which Flux tracks an object. It always writes both, so one alone
@@ -95,7 +96,7 @@ func prepareSource(source, live *model.Value, crd *model.Object) *model.Value {
 		return isFluxLabel(key) && live.Get("metadata", "labels", key) == nil
 	})
 	prepared := prepare(source, crd)
-	if source.Get("sops") != nil {
+	if secret.Encrypted(source) {
 		// Defaults may follow from what was encrypted, as a pull policy does.
 		prepared = prepare(unseal(apiserver.Written(prepared), live), crd)
 	}
@@ -135,7 +136,7 @@ func unseal(source, live *model.Value) *model.Value {
 	switch {
 	case live == nil:
 		return source
-	case apiserver.Encrypted(source):
+	case secret.IsCiphertext(source.AsString()):
 		return &model.Value{Type: live.Type, Text: live.Text}
 	case source.Is(model.List):
 		items := slices.Clone(source.Items)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // chunk is the name that Lua gives the script in its messages.
@@ -106,7 +107,7 @@ func run[T any](p *program, c call, read func(results) (T, error), diags *model.
 		diags.Errorf(pos, "script-failed", "%s is stopped: %s", p.function, message).About(p.owner)
 		return value, false
 	}
-	message = model.Redactor{Known: model.Secrets(c.root)}.Message(message)
+	message = secret.Redactor{Known: secret.In(c.root)}.Message(message)
 	diags.Errorf(pos, "script-failed", "%s fails on %s: %s", p.function, c.object.ID, message).
 		About(c.object.ID).See(c.object.Pos(), "the object is here")
 	return value, false

@@ -14,10 +14,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/value/pointer"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
-
-// Encrypted reports whether root is a SOPS document. The test is Flux's.
-func Encrypted(root *model.Value) bool { return root.Get("sops", "mac") != nil }
 
 // CheckEdit reports whether after, less what is implied, differs from before. If
 // it could not be decrypted, the error says why and at is the value to blame.
@@ -31,7 +29,7 @@ func CheckEdit(before, after *model.Value) (changed bool, at *model.Value, err e
 		switch path := pointer.Join(segments...); {
 		case len(segments) == 0 || segments[0] == "sops":
 			err = fmt.Errorf("%s belongs to SOPS, and cannot be changed", path)
-		case old != nil && strings.Contains(old.String(), "ENC["):
+		case secret.HoldsCiphertext(old):
 			err = fmt.Errorf("%s is encrypted, and cannot be changed", path)
 		case now != nil && encryptsAny(rule, segments, now):
 			err = fmt.Errorf("the document's SOPS rule encrypts %s, so plain text there could not be decrypted", path)

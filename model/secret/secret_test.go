@@ -1,4 +1,4 @@
-package model
+package secret
 
 import (
 	"encoding/json"
@@ -8,9 +8,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
+
+	"github.com/fleetc/fleetc/model"
 )
 
-func valueOfYAML(t *testing.T, text string) *Value {
+func valueOfYAML(t *testing.T, text string) *model.Value {
 	t.Helper()
 	data, err := yaml.YAMLToJSON([]byte(text))
 	if err != nil {
@@ -19,31 +21,31 @@ func valueOfYAML(t *testing.T, text string) *Value {
 	return valueOfJSON(data)
 }
 
-func valueOfJSON(data json.RawMessage) *Value {
+func valueOfJSON(data json.RawMessage) *model.Value {
 	var fields map[string]json.RawMessage
 	var items []json.RawMessage
 	var text string
 	switch {
 	case string(data) == "null":
-		return &Value{}
+		return &model.Value{}
 	case json.Unmarshal(data, &fields) == nil:
-		v := NewMap()
+		v := model.NewMap()
 		for key, field := range fields {
 			v = v.With(valueOfJSON(field), key)
 		}
 		return v
 	case json.Unmarshal(data, &items) == nil:
-		v := NewList()
+		v := model.NewList()
 		for _, item := range items {
 			v.Items = append(v.Items, valueOfJSON(item))
 		}
 		return v
 	case json.Unmarshal(data, &text) == nil:
-		return NewString(text)
+		return model.NewString(text)
 	case data[0] == 't' || data[0] == 'f':
-		return NewBool(data[0] == 't')
+		return model.NewBool(data[0] == 't')
 	default:
-		return &Value{Type: Number, Text: string(data)}
+		return &model.Value{Type: model.Number, Text: string(data)}
 	}
 }
 
@@ -79,6 +81,11 @@ var secretCases = []string{
 	`text: '{"password":"HIDE","user":"SHOW"}'`,
 	"text: |\n  kind: Secret\n  data: {a: HIDE}\n",
 	"a: ENC[AES256_GCM,data:HIDE]",
+	"args: [-v, SHOW, -password, HIDE, -u, 'me:HIDE']",
+	"command: [redis-cli, -h, SHOW, -p, SHOW, -a, HIDE]",
+	"command: [mysql, -h, SHOW, -pHIDE]",
+	"SLACK_WEBHOOK_URL: https://chat/HIDE",
+	"binaryData: {store.p12: HIDE, logo.png: SHOW}",
 }
 
 // None of these has a secret.
@@ -94,6 +101,10 @@ var publicCases = []string{
 	"auth:\n  enabled: true\n  database: shop\n",
 	"rules:\n- resources: [secrets]\n  verbs: [get]\n",
 	"url: https://example.com:8443/a@b",
+	"annotations:\n  nginx.ingress.kubernetes.io/auth-secret: users\n  cert-manager.io/inject-ca-from-secret: a/b\n",
+	"tlsSecret: web-tls",
+	"env:\n- name: GOOGLE_APPLICATION_CREDENTIALS\n  value: /var/secrets/key.json\n",
+	"args: [--token, $(TOKEN), -p, '8080', -u, '1000:1000']",
 }
 
 func TestRedactorHidesSecretsAndNothingElse(t *testing.T) {
@@ -111,14 +122,23 @@ func TestRedactorHidesSecretsAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestArgsFollowTheirCommand(t *testing.T) {
+	for command, want := range map[string]string{"/bin/mongosh": `["-p","(secret)"]`, "mkdir": `["-p","x"]`} {
+		container := valueOfYAML(t, "{args: [-p, x], command: ["+command+"]}")
+		if got := (Redactor{}).Value(container, "args").String(); got != want {
+			t.Errorf("the arguments of %s are shown as %s, want %s", command, got, want)
+		}
+	}
+}
+
 func TestSourceLinesAgreeWithTheRedactor(t *testing.T) {
 	for _, text := range secretCases {
-		if lines := (&File{Text: []byte(text)}).ShownLines(); strings.Join(lines, "") != "" {
+		if lines := ShownLines(&model.File{Text: []byte(text)}); strings.Join(lines, "") != "" {
 			t.Errorf("%q is shown as %q", text, lines)
 		}
 	}
 	for _, text := range publicCases {
-		if lines := (&File{Text: []byte(text)}).ShownLines(); strings.Join(lines, "\n") != strings.TrimSpace(text) {
+		if lines := ShownLines(&model.File{Text: []byte(text)}); strings.Join(lines, "\n") != strings.TrimSpace(text) {
 			t.Errorf("%q is shown as %q", text, lines)
 		}
 	}
@@ -139,12 +159,15 @@ func TestRedactorJudgesAValueByItsPath(t *testing.T) {
 }
 
 func TestKnownSecretsAreHiddenWhereTheyTurnUp(t *testing.T) {
-	r := Redactor{Known: Secrets(valueOfYAML(t, "{DB_PASSWORD: hunter-22, REGION: europe}"))}
+	r := Redactor{Known: In(valueOfYAML(t, "{DB_PASSWORD: hunter-22, REGION: europe}"))}
 	got := []string{
-		r.Value(valueOfYAML(t, "{a: x-hunter-22, b: europe}")).String(),
+		r.Value(valueOfYAML(t, "{a: x-hunter-22, b: europe, c: eC1odW50ZXItMjI=, d: hunter%2D22}")).String(),
 		r.Message(`cannot use "a\nhunter" or aHVudGVyLTIy in europe, at https://me:pw@host`),
 	}
-	want := []string{`{"a":"(secret)","b":"europe"}`, `cannot use "a\n***" or *** in europe, at https://me:***@host`}
+	want := []string{
+		`{"a":"(secret)","b":"europe","c":"(secret)","d":"(secret)"}`,
+		`cannot use "a\n***" or *** in europe, at https://me:***@host`,
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -170,9 +193,9 @@ func TestSourceLineShowsNoSecret(t *testing.T) {
 		{"db.env", "HERE\n", false},
 		{"values.yaml", "HERE\n", true},
 	} {
-		line := int32(1 + strings.Count(tt.text[:strings.Index(tt.text, "HERE")], "\n"))
-		file := &File{Path: tt.path, Text: []byte(tt.text)}
-		if got := (Pos{file, line, 1}).SourceLine(); (got == "HERE") != tt.shown {
+		line := 1 + strings.Count(tt.text[:strings.Index(tt.text, "HERE")], "\n")
+		file := &model.File{Path: tt.path, Text: []byte(tt.text)}
+		if got := ShownLines(file)[line-1]; (got == "HERE") != tt.shown {
 			t.Errorf("in %q the line is shown as %q", tt.text, got)
 		}
 	}
@@ -180,10 +203,10 @@ func TestSourceLineShowsNoSecret(t *testing.T) {
 
 func BenchmarkShownLines(b *testing.B) {
 	for _, lines := range []int{1000, 10_000} {
-		file := &File{Text: []byte(strings.Repeat("  name: web\n  image: registry.example.com/web:1\n", lines/2))}
+		file := &model.File{Text: []byte(strings.Repeat("  name: web\n  image: registry.example.com/web:1\n", lines/2))}
 		b.Run(fmt.Sprint(lines), func(b *testing.B) {
 			for b.Loop() {
-				file.ShownLines()
+				ShownLines(file)
 			}
 		})
 	}

@@ -1,15 +1,18 @@
-package model
+package secret
 
 import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/internal/credential"
 )
 
 // ShownLines returns the file's lines without their endings, and "" for each line
 // of a document that may hold something that a [Redactor] hides. That is judged by
 // the text alone, so that it also covers a file that does not parse.
-func (f *File) ShownLines() []string {
+func ShownLines(f *model.File) []string {
 	if f == nil {
 		return nil
 	}
@@ -51,18 +54,18 @@ func splitDocuments(text string) []string {
 }
 
 var (
-	statesKind     = lazyPattern(`kind["']?\s*:`)
-	namesSecret    = lazyPattern(`kind["']?\s*:\s*["']?[sS]ecret(s|List)?\b|[sS]ecretGenerator|stringData`)
-	namesConfigMap = lazyPattern(`kind["']?\s*:\s*["']?(ConfigMap|\w*Envelope)\b`)
-	hasData        = lazyPattern(`\ndata:|ath["']?\s*:\s*["']?/?data\b`)
-	onlySelects    = lazyPattern(`(?m)^kind:\s*["']?(Cluster)?(PropagationPolicy|ResourcePlacement)\b`)
+	statesKind     = credential.Pattern(`kind["']?\s*:`)
+	namesSecret    = credential.Pattern(`kind["']?\s*:\s*["']?[sS]ecret(s|List)?\b|[sS]ecretGenerator|stringData`)
+	namesConfigMap = credential.Pattern(`kind["']?\s*:\s*["']?(ConfigMap|\w*Envelope)\b`)
+	hasData        = credential.Pattern(`\ndata:|ath["']?\s*:\s*["']?/?data\b`)
+	onlySelects    = credential.Pattern(`(?m)^kind:\s*["']?(Cluster)?(PropagationPolicy|ResourcePlacement)\b`)
 )
 
 // mayHoldSecret is true of a Secret, of what holds or makes one, of a patch that
 // may reach into one, and of a document with a credential in it.
 func mayHoldSecret(document string) bool {
 	if onlySelects().MatchString(document) {
-		return strings.Contains(document, "-----BEGIN ") // a placement only names objects
+		return len(credential.FindInMessage(document)) > 0 // a placement only names objects
 	}
 	mentionsSecret := strings.Contains(document, "ecret") || strings.Contains(document, "stringData")
 	if mentionsSecret && namesSecret().MatchString(document) {
@@ -74,15 +77,10 @@ func mayHoldSecret(document string) bool {
 	} else if hasData().MatchString("\n" + document) {
 		return true
 	}
-	found := false
-	redactText(document, func(string) string {
-		found = true
-		return ""
-	})
-	return found
+	return len(credential.Find(document)) > 0
 }
 
 func namesSecretFile(path string) bool {
 	name := filepath.Base(path)
-	return slices.Contains([]string{".env", ".key", ".pem"}, filepath.Ext(name)) || roleOf(name) >= isCredential
+	return slices.Contains([]string{".env", ".key", ".pem"}, filepath.Ext(name)) || credential.RoleOf(name) >= credential.IsCredential
 }

@@ -1,4 +1,4 @@
-package model
+package credential
 
 import (
 	"slices"
@@ -6,14 +6,15 @@ import (
 	"unicode"
 )
 
-// A keyRole is what the name of a key says about its value.
-type keyRole uint8
+// A Role is what the name of a key says about its value.
+type Role uint8
 
+// The roles.
 const (
-	saysNothing      keyRole = iota
-	isReference              // it names or describes something, as secretName and tokenTTL do
-	isCredential             // a scalar is secret; the keys of a map speak for themselves
-	holdsCredentials         // all that is below it is secret too
+	SaysNothing      Role = iota
+	IsReference           // it names or describes something, as secretName and tokenTTL do
+	IsCredential          // a scalar is secret; the keys of a map speak for themselves
+	HoldsCredentials      // all that is below it is secret too
 )
 
 // The words that decide a key's role, in lower case and in the singular.
@@ -22,10 +23,13 @@ var (
 	credentialEndings = []string{
 		"password", "passwd", "passphrase", "secret", "token", "credential",
 		"apikey", "accesskey", "secretkey", "privatekey", "connectionstring", "dockerconfigjson",
+		"requirepass", "masterauth", "storepass", "keypass", "sshpass", "pgpass", "bindpw", "rootpw", "accountkey",
 	}
 	credentialWords = []string{"pass", "pwd", "pw", "cred"}
 	// These name a credential only at the end of a key, and only a scalar one.
-	weakCredentialWords = []string{"auth", "authorization", "dsn", "salt"}
+	weakCredentialWords = []string{"auth", "authorization", "dsn", "salt", "cookie", "psk", "pat", "bearer"}
+	// Files that hold keys, which may be in binaryData.
+	keyFileEndings = []string{".p12", ".pfx", ".jks", ".keytab", "id_rsa", "id_ecdsa", "id_ed25519"}
 
 	// At the end of a key, these make it a reference.
 	referenceWords = []string{
@@ -37,6 +41,8 @@ var (
 	}
 	// Just before "secret" or "token", these make it a reference, as in imagePullSecrets.
 	referencePrefixes = []string{"existing", "external", "sealed", "pull", "max", "min"}
+	// Just before "secret", these make it the name of a Secret, as in tlsSecret.
+	secretContents = []string{"tls", "ssl", "ca", "cert", "certificate", "credential", "from"}
 
 	// Before "key", these make it the key of a map and no credential, as in topologyKey.
 	mapKeyWords = []string{
@@ -47,43 +53,57 @@ var (
 	keyOwners = []string{"api", "access", "auth", "private", "license", "encryption", "signing", "tls", "ssl", "ssh"}
 )
 
-// roleOf judges a key, a variable's name or a flag by its words.
-func roleOf(key string) keyRole {
+// RoleOf judges a key, a variable's name or a flag by its words.
+func RoleOf(key string) Role {
 	var buffer [8]string
 	words := appendWords(buffer[:0], key[strings.LastIndexByte(key, '/')+1:])
 	if len(words) == 0 {
-		return saysNothing
+		return SaysNothing
 	}
 	last := len(words) - 1
-	if isAnyOf(words[last], referenceWords) {
-		return isReference
+	isWebhook := last > 0 && isAnyOf(words[last-1], []string{"webhook", "hook"}) && isAnyOf(words[last], []string{"url"})
+	isKeyFile := slices.ContainsFunc(keyFileEndings, func(ending string) bool { return strings.HasSuffix(key, ending) })
+	if isWebhook || isKeyFile {
+		return IsCredential
+	}
+	if isAnyOf(words[last], referenceWords) || namesSecret(key, words) {
+		return IsReference
 	}
 	if last > 0 && isKeyWord(words[last]) {
 		if isAnyOf(words[last-1], mapKeyWords) || isAnyOf(words[0], []string{"existing"}) {
-			return isReference
+			return IsReference
 		}
-		return isCredential
+		return IsCredential
 	}
 	for i, word := range slices.Backward(words) {
 		switch {
 		case !isCredentialWord(word):
 		case isAnyOf(word, []string{"secret", "token"}) && i > 0 && isAnyOf(words[i-1], referencePrefixes):
-			return isReference
+			return IsReference
 		case isAnyOf(word, []string{"secret"}) && isAnyOf(words[0], []string{"existing"}):
-			return isReference
+			return IsReference
 		case i == last:
-			return holdsCredentials
+			return HoldsCredentials
 		default:
-			return isCredential
+			return IsCredential
 		}
 	}
 	if isAnyOf(words[last], weakCredentialWords) || last > 0 && isPair(words[last-1:], "connection", "string") {
-		return isCredential
+		return IsCredential
 	}
-	if slices.ContainsFunc(words[min(1, last):], isKeyWord) && slices.ContainsFunc(words, ownsKey) {
-		return isCredential // as in API_KEY_PROD
+	if slices.ContainsFunc(words[min(1, last):], isKeyWord) && slices.ContainsFunc(words, OwnsKey) {
+		return IsCredential // as in API_KEY_PROD
 	}
-	return saysNothing
+	return SaysNothing
+}
+
+// namesSecret is true of a key that ends in "secret" and gives the name of one.
+func namesSecret(key string, words []string) bool {
+	last := len(words) - 1
+	if last == 0 || !isAnyOf(words[last], []string{"secret"}) {
+		return false
+	}
+	return isAnyOf(words[last-1], secretContents) || strings.Contains(key, "ingress.kubernetes.io/")
 }
 
 func isPair(words []string, first, second string) bool {
@@ -92,18 +112,17 @@ func isPair(words []string, first, second string) bool {
 
 func isKeyWord(word string) bool { return isAnyOf(word, []string{"key"}) }
 
-func ownsKey(word string) bool { return isAnyOf(word, keyOwners) }
+// OwnsKey reports whether a key that is just "key" is a credential below this one.
+func OwnsKey(word string) bool { return isAnyOf(word, keyOwners) }
 
 func isCredentialWord(word string) bool {
-	singular := trimPlural(word)
 	return isAnyOf(word, credentialWords) || slices.ContainsFunc(credentialEndings, func(ending string) bool {
-		return len(singular) >= len(ending) && strings.EqualFold(singular[len(singular)-len(ending):], ending)
+		return endsIn(word, ending) || endsIn(trimPlural(word), ending)
 	})
 }
 
-// isCredentialFlag is true of a flag whose value is the next argument, as --password.
-func isCredentialFlag(argument string) bool {
-	return strings.HasPrefix(argument, "--") && !strings.ContainsAny(argument, "= ") && roleOf(argument) >= isCredential
+func endsIn(word, ending string) bool {
+	return len(word) >= len(ending) && strings.EqualFold(word[len(word)-len(ending):], ending)
 }
 
 // isAnyOf ignores case and a plural's s.
@@ -143,4 +162,12 @@ func startsHump(name string, i int) bool {
 	isUpper := func(i int) bool { return 'A' <= name[i] && name[i] <= 'Z' }
 	lowerFollows := i+2 < len(name) && 'a' <= name[i+1] && name[i+1] <= 'z' // but not the s of URLs
 	return isUpper(i) && (!isUpper(i-1) || lowerFollows)
+}
+
+// LeadsToSecret reports whether a JSON pointer ends at a credential, or may lead
+// into a Secret's values.
+func LeadsToSecret(pointer string) bool {
+	segments := strings.Split(strings.TrimPrefix(pointer, "/"), "/")
+	return segments[0] == "data" || slices.Contains(segments, "stringData") ||
+		RoleOf(strings.TrimSuffix(pointer, "/value")) >= IsCredential
 }
