@@ -18,6 +18,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/bind/kubefleet"
 	"github.com/fleetc/fleetc/compiler/internal/check"
 	"github.com/fleetc/fleetc/compiler/internal/check/bounds"
+	"github.com/fleetc/fleetc/compiler/internal/check/plaintext"
 	"github.com/fleetc/fleetc/compiler/internal/emit"
 	"github.com/fleetc/fleetc/compiler/internal/guard"
 	"github.com/fleetc/fleetc/compiler/internal/pace"
@@ -48,6 +49,7 @@ func Compile(ctx context.Context, sources *model.Sources, previous *model.Tree, 
 	}
 	goals := patch.Apply(decided, diags)
 	bounds.Check(in, goals, diags)
+	plaintext.Check(in, goals, diags)
 	paced := pace.Advance(in, goals, pace.Options{Rollout: opts.Rollout, Finish: names.finishing}, diags)
 	paced = guard.Defer(in, decided, paced, opts.guarding(names, units.Result{}), diags)
 	if err := ctx.Err(); err != nil {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/pace"
@@ -61,12 +62,12 @@ func warnOfPlainSecret(d *model.Delivery, diags *model.Diagnostics) {
 	if !d.Is("", "Secret") {
 		return
 	}
-	plain := slices.ContainsFunc(d.Variants, func(v model.Variant) bool {
+	plain := slices.IndexFunc(d.Variants, func(v model.Variant) bool {
 		root := v.Origin.Root()
 		return !secret.Encrypted(root) && len(root.Get("data").AsMap())+len(root.Get("stringData").AsMap()) > 0
 	})
-	if plain {
-		diags.Warnf(d.Source.Pos(), "plain-secret",
+	if plain >= 0 {
+		diags.Warnf(cmp.Or(d.Variants[plain].Origin.Root().Pos, d.Source.Pos()), "plain-secret",
 			"%s is not encrypted, and whoever can read the output can read it", d.ID).
 			About(d.Source.ID).Hintf("encrypt it with SOPS, or have an operator such as External Secrets create it")
 	}

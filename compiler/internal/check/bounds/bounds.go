@@ -18,7 +18,8 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
-// Check reports each policy and app that places or patches outside its bounds.
+// Check reports each policy and app that places or patches outside its bounds, and
+// each release that installs outside them.
 func Check(in *read.Inputs, goals []*patch.Goal, diags *model.Diagnostics) {
 	c := &checker{
 		in:       in,
@@ -31,6 +32,9 @@ func Check(in *read.Inputs, goals []*patch.Goal, diags *model.Diagnostics) {
 		if allow := in.Catalog.Allowance(o); allow != nil {
 			c.policies[o.ID] = actor{o.ID, o.Pos(), allow}
 		}
+	}
+	for _, o := range in.Catalog.Workloads {
+		c.defined(o)
 	}
 	for _, goal := range goals {
 		if goal.Build != nil {
@@ -83,6 +87,7 @@ func (c *checker) placement(goal *patch.Goal) {
 
 func (c *checker) app(goal *patch.Goal) {
 	for _, item := range goal.Items {
+		c.defined(item.Object) // the catalog has only one of its forms
 		if allow := c.in.Catalog.Allowance(item.Object); allow != nil {
 			c.reach(actor{goal.Placement.ID, item.Object.Pos(), allow}, "place", item.Object.ID, item.Clusters)
 		}
@@ -103,7 +108,9 @@ func (c *checker) overrides(goal *patch.Goal) {
 			for _, policy := range variant.Origin.Overrides() {
 				if a, bounded := c.policies[policy]; bounded {
 					c.object(a, "patch", delivery.Source)
-					c.object(a, "patch", delivered(delivery, variant))
+					patched := delivered(delivery, variant)
+					c.object(a, "patch", patched)
+					c.installs(a.allow, patched)
 					c.reach(a, "patch", delivery.ID, variant.Clusters)
 				}
 			}
@@ -111,10 +118,11 @@ func (c *checker) overrides(goal *patch.Goal) {
 	}
 }
 
-// delivered returns a variant as an object. Only a List needs its content, which is costly.
+// delivered returns a variant as an object. Only a List and a release need their
+// content, which is costly.
 func delivered(delivery *model.Delivery, variant model.Variant) *model.Object {
 	o := &model.Object{ID: delivery.ID}
-	if strings.HasSuffix(o.Kind, "List") {
+	if strings.HasSuffix(o.Kind, "List") || isRelease(o.ID) {
 		o.Root = variant.Origin.Root()
 	}
 	return o
@@ -148,9 +156,15 @@ func (c *checker) reach(a actor, verb string, id model.ID, clusters model.Cluste
 	}
 }
 
+// isNews is true the first time that it is asked about a breach.
+func (c *checker) isNews(b breach) bool {
+	told := c.told[b]
+	c.told[b] = true
+	return !told
+}
+
 func (c *checker) report(a actor, deed, why string) {
-	if b := (breach{a.ID, why}); !c.told[b] {
-		c.told[b] = true
+	if c.isNews(breach{a.ID, why}) {
 		catalog.NotAllowed(a.allow, a.pos, fmt.Sprintf("%s may not %s: %s", a.ID, deed, why), c.diags).About(a.ID)
 	}
 }
