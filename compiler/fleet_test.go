@@ -1,6 +1,7 @@
 package compiler_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -29,7 +30,8 @@ type fleet struct {
 	tree    *model.Tree
 	plan    *model.Plan
 	// With a dir, the files are read as a repository there would be, fleetc.yaml among them.
-	dir string
+	dir  string
+	refs map[string]map[string]string // the files at each git revision that an app may name
 }
 
 func newFleet(t testing.TB, clusters ...string) *fleet {
@@ -57,13 +59,24 @@ func (f *fleet) edit(name, old, replacement string) *fleet {
 	return f.set(name, strings.ReplaceAll(f.files[name], old, replacement))
 }
 
+func inMemory(texts map[string]string) fstest.MapFS {
+	files := fstest.MapFS{}
+	for name, text := range texts {
+		files[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	return files
+}
+
+func (f *fleet) openRef(_ context.Context, ref string) (source.Ref, error) {
+	if f.refs[ref] == nil {
+		return source.Ref{}, errors.New("no such revision")
+	}
+	return source.Ref{Files: inMemory(f.refs[ref])}, nil
+}
+
 func (f *fleet) sources() *model.Sources {
 	if f.dir != "" {
-		files := fstest.MapFS{}
-		for name, text := range f.files {
-			files[name] = &fstest.MapFile{Data: []byte(text)}
-		}
-		sources := source.Load(f.t.Context(), f.dir, source.Options{Revision: files})
+		sources := source.Load(f.t.Context(), f.dir, source.Options{Revision: inMemory(f.files), OpenRef: f.openRef})
 		sources.Config.AllowRemovals = f.config.AllowRemovals
 		return sources
 	}
