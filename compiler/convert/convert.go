@@ -50,14 +50,13 @@ type config struct {
 	header    `yaml:",inline"`
 	Inventory string      `yaml:"inventory"`
 	Sources   []sourceDir `yaml:"sources,omitempty"`
-	Guard     string      `yaml:"guard"`
 	Units     bool        `yaml:"units,omitempty"`
 	Vars      []fleetVars `yaml:"vars,omitempty"`
 	Apps      []appEntry  `yaml:"apps,omitempty"`
 }
 
 func newConfig() config {
-	return config{header: newHeader("Config"), Inventory: inventoryFile, Guard: "strict"}
+	return config{header: newHeader("Config"), Inventory: inventoryFile}
 }
 
 type sourceDir struct {

@@ -95,15 +95,16 @@ func fluxSteps(clusters []*fluxCluster) []string {
 		}
 		return lines
 	}
+	const suspend = "flux --context NAME suspend kustomization"
 	return []string{
 		publishStep,
 		"On one cluster at a time, suspend the old Kustomizations that it has, the root first. " +
 			"A suspended one prunes nothing, even when it is deleted:\n" +
-			"flux suspend kustomization -n " + shellWord(root.Namespace) + " " + shellWord(root.Name) +
-			commands("flux suspend kustomization"),
+			suspend + " -n " + shellWord(root.Namespace) + " " + shellWord(root.Name) +
+			commands(suspend),
 		bootstrapStep(decryption),
 		"When all its units are ready, delete the old Kustomizations, all but the root:" +
-			commands("kubectl delete --ignore-not-found kustomizations."+fluxKustomize),
+			commands(kubectl+" delete --ignore-not-found kustomizations."+fluxKustomize),
 		"To have Flux go on managing itself, set the root's path to the cluster's " + fluxSystem + " folder, " +
 			"in git and on the cluster, and resume it.",
 	}

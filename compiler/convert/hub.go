@@ -204,7 +204,7 @@ func (d *dump) steps() []string {
 	if d.kubeFleet {
 		stop = "On one cluster at a time, stop the hub from writing: scale its member agent to zero."
 		retire = "Free the objects from their owners, before you uninstall the agent or its CRDs:\n" +
-			"kubectl delete appliedworks --all --cascade=orphan"
+			kubectl + " delete appliedworks --all --cascade=orphan"
 	}
 	return []string{publishStep, stop, bootstrapStep(""), retire}
 }

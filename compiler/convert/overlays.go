@@ -16,7 +16,7 @@ import (
 //
 // A folder's name is taken for an environment or a cluster if overlays of one base
 // differ in just that part of their paths. An overlay that builds on the overlay of
-// an environment is for a cluster of that environment.
+// an environment is for a cluster of that environment, unless the two stand side by side.
 func Overlays(ctx context.Context, dir string, opts source.Options) *Import {
 	im := &Import{}
 	repo, err := openRepository(ctx, dir, opts)
@@ -41,13 +41,15 @@ func Overlays(ctx context.Context, dir string, opts source.Options) *Import {
 	im.add(configFile, encode("", settings))
 	im.add(inventoryFile, encode(comment, inventory{newHeader("Inventory"), fleet}))
 	im.today = overlaysToday(repo, fleet, apps)
-	im.steps = []string{
-		"Make " + inventoryFile + " list your real clusters.",
-		publishStep,
-		"On one cluster at a time, stop what applies the overlays today, without deleting: " +
-			"suspend its Flux Kustomizations, or delete its Argo CD Applications with --cascade=false.",
-		bootstrapStep(""),
-	}
+	im.steps = slices.Concat(
+		[]string{"Make " + inventoryFile + " list your real clusters."},
+		s.guesses(fleet, apps),
+		[]string{
+			publishStep,
+			"On one cluster at a time, stop what applies the overlays today. Under Flux, suspend its Kustomizations, the root first.",
+			releaseFromArgoCD,
+			bootstrapStep(""),
+		})
 	return im.finish()
 }
 
@@ -56,20 +58,21 @@ type survey struct {
 	repo    *repository
 	uses    map[string][]string // the folders that each kustomization names
 	used    map[string]bool
-	leaves  []string // those that no other names, less components
+	mixins  map[string]bool // the Components, which cannot be built alone
+	leaves  []string        // those that no other names, less components
 	charts  []string
 	flux    []string        // the folders that flux bootstrap wrote
 	targets map[string]bool // the names of environments and clusters
 }
 
 func newSurvey(repo *repository, diags *model.Diagnostics) *survey {
-	s := &survey{repo: repo, uses: map[string][]string{}, used: map[string]bool{}, targets: map[string]bool{}}
-	components := map[string]bool{}
+	s := &survey{repo: repo, uses: map[string][]string{}, used: map[string]bool{}, mixins: map[string]bool{}, targets: map[string]bool{}}
 	err := fs.WalkDir(repo, ".", func(dir string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return err
 		}
-		if dir != "." && strings.HasPrefix(entry.Name(), ".") || dir == "vendor" || s.has(dir, model.LockFile) {
+		hidden := dir != "." && strings.HasPrefix(entry.Name(), ".")
+		if hidden || dir == "vendor" || s.has(dir, model.LockFile) {
 			return fs.SkipDir
 		}
 		if s.has(dir, fluxComponents) {
@@ -83,7 +86,7 @@ func newSurvey(repo *repository, diags *model.Diagnostics) *survey {
 		if file := repo.kustomizationIn(dir); file != "" {
 			// A fault in it is reported if it is built.
 			written := repo.document(file, new(model.Diagnostics))
-			components[dir] = written.Get("kind").AsString() == "Component"
+			s.mixins[dir] = written.Get("kind").AsString() == "Component"
 			s.addUses(dir, written)
 		}
 		return nil
@@ -91,13 +94,23 @@ func newSurvey(repo *repository, diags *model.Diagnostics) *survey {
 	if err != nil {
 		diags.Errorf(model.Pos{}, "unreadable", "%v", err)
 	}
-	for _, dir := range slices.Sorted(maps.Keys(s.uses)) {
-		if !s.used[dir] && !components[dir] {
+	for _, dir := range s.overlays() {
+		if !s.used[dir] {
 			s.leaves = append(s.leaves, dir)
 		}
 	}
 	s.findTargets()
 	return s
+}
+
+// isOverlay reports whether a folder has a kustomization that can be built alone.
+func (s *survey) isOverlay(dir string) bool {
+	_, isKustomization := s.uses[dir]
+	return isKustomization && !s.mixins[dir]
+}
+
+func (s *survey) overlays() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.uses)), func(dir string) bool { return !s.isOverlay(dir) })
 }
 
 func (s *survey) has(dir, name string) bool {
@@ -158,7 +171,8 @@ func (s *survey) findTargets() {
 	// An environment may have no overlay that stands alone.
 	for _, dir := range s.leaves {
 		for _, base := range s.reach(dir) {
-			if _, built := s.uses[base]; built && s.targetOf(dir) != "" && slices.Contains(parents, path.Base(path.Dir(base))) && !isBase(base) {
+			namedAsTarget := slices.Contains(parents, path.Base(path.Dir(base))) && !isBase(base)
+			if s.isOverlay(base) && namedAsTarget && s.targetOf(dir) != "" {
 				s.targets[path.Base(base)] = true
 			}
 		}
@@ -176,7 +190,10 @@ func ownsBase(parts []string, i int, base string) bool {
 	if i < len(parts)-1 {
 		return slices.Contains(inBase, parts[len(parts)-1])
 	}
-	return i == 0 || inBase[0] == parts[0] && (i == 1 || inBase[min(1, len(inBase)-1)] == parts[1])
+	if i == 0 {
+		return true
+	}
+	return inBase[0] == parts[0] && (i == 1 || inBase[min(1, len(inBase)-1)] == parts[1])
 }
 
 // targetOf returns the environment or cluster that a folder is for, or "".

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -17,26 +18,27 @@ const envLabel = "env"
 
 // clusters returns one for each target, less the environments that have clusters.
 func (s *survey) clusters() (fleet []listedCluster) {
-	envOf := map[string]string{}
+	envs := map[string][]string{} // those that each target builds on
 	isCluster := map[string]bool{}
-	for _, dir := range slices.Sorted(maps.Keys(s.uses)) {
+	var peopled []string
+	for _, dir := range s.overlays() {
 		target := s.targetOf(dir)
 		if target == "" {
 			continue
 		}
 		isCluster[target] = isCluster[target] || namesCluster(dir, target)
 		for _, base := range s.reach(dir) {
-			if _, built := s.uses[base]; built && s.targetOf(base) != target && s.targetOf(base) != "" {
-				envOf[target] = cmp.Or(envOf[target], s.targetOf(base))
+			if env := s.targetOf(base); s.isEnvironmentOf(base, dir) && !slices.Contains(envs[target], env) {
+				envs[target] = append(envs[target], env)
+				peopled = append(peopled, env)
 			}
 		}
 	}
-	peopled := slices.Collect(maps.Values(envOf))
 	for _, target := range slices.Sorted(maps.Keys(isCluster)) {
 		valid := len(validation.IsDNS1123Subdomain(target)) == 0
 		switch {
-		case envOf[target] != "" && valid:
-			fleet = append(fleet, listedCluster{Name: target, Labels: map[string]string{envLabel: envOf[target]}})
+		case len(envs[target]) == 1 && valid:
+			fleet = append(fleet, listedCluster{Name: target, Labels: map[string]string{envLabel: envs[target][0]}})
 		case isCluster[target] && valid:
 			fleet = append(fleet, listedCluster{Name: target})
 		case !slices.Contains(peopled, target) && len(validation.IsValidLabelValue(target)) == 0:
@@ -54,14 +56,35 @@ func (s *survey) clusters() (fleet []listedCluster) {
 	return fleet
 }
 
+// isEnvironmentOf reports whether an overlay's base is that of its environment, all of
+// whose apps the cluster then gets. One of the same rank, as in overlays/a and
+// overlays/b, is another cluster's.
+func (s *survey) isEnvironmentOf(base, dir string) bool {
+	env := s.targetOf(base)
+	target := s.targetOf(dir)
+	if !s.isOverlay(base) || env == "" || env == target {
+		return false
+	}
+	sameRank := above(base, env) == above(dir, target)
+	return !sameRank && !namesCluster(base, env) && !slices.Contains(stages, target)
+}
+
+// above returns the name of the folder that holds a target's, or "".
+func above(dir, target string) string {
+	parts := strings.Split(dir, "/")
+	if at := slices.Index(parts, target); at > 0 {
+		return parts[at-1]
+	}
+	return ""
+}
+
 // stages are the usual names of environments.
 var stages = []string{"dev", "development", "test", "testing", "qa", "stage", "staging", "prod", "production"}
 
 // namesCluster reports whether the folder above a target says that it is a cluster.
 func namesCluster(dir, target string) bool {
-	parts := strings.Split(dir, "/")
-	at := slices.Index(parts, target)
-	return at > 0 && (parts[at-1] == "clusters" || slices.Contains(stages, parts[at-1]))
+	parent := above(dir, target)
+	return parent == "clusters" || slices.Contains(stages, parent)
 }
 
 // An overlayApp is the overlays whose paths give the same name.
@@ -80,10 +103,11 @@ func (s *survey) apps(fleet []listedCluster) (apps []*overlayApp) {
 		envs[c.Labels[envLabel]] = true
 	}
 	templates := map[string]bool{}
-	for dir := range s.uses {
+	for _, dir := range s.overlays() {
 		target := s.targetOf(dir)
+		onlyAPart := s.used[dir] && !strings.HasSuffix(dir, "/"+target)
 		switch {
-		case target == "" || s.used[dir] && !strings.HasSuffix(dir, "/"+target):
+		case target == "" || onlyAPart:
 		case envs[target]:
 			templates[replacePart(dir, target, "${env}")] = true
 		default:
@@ -95,7 +119,7 @@ func (s *survey) apps(fleet []listedCluster) (apps []*overlayApp) {
 		dirs := map[string]string{}
 		for _, c := range fleet {
 			dir := c.fill(template)
-			if _, exists := s.uses[dir]; exists {
+			if s.isOverlay(dir) {
 				dirs[c.Name] = dir
 			}
 		}
@@ -199,6 +223,25 @@ func (s *survey) matchesJust(patterns paths, fleet []listedCluster, apps []*over
 		}
 	}
 	return true
+}
+
+// guesses returns a step for each cluster that gets apps only by way of its environment.
+// The proof cannot tell whether that is right, since it goes by the same guess.
+func (s *survey) guesses(fleet []listedCluster, apps []*overlayApp) (steps []string) {
+	for _, c := range fleet {
+		env := c.Labels[envLabel]
+		var inherited []string
+		for _, app := range apps {
+			if dir := app.dirs[c.Name]; dir != "" && s.targetOf(dir) == env && slug(env) != c.Name {
+				inherited = append(inherited, app.name)
+			}
+		}
+		if inherited != nil {
+			steps = append(steps, fmt.Sprintf("Check that %s runs %s today. It has no overlay for that, and is taken to get %s's, "+
+				"on which its other overlays build.", c.Name, words.And(inherited), env))
+		}
+	}
+	return steps
 }
 
 func (s *survey) reportLeftOut(fleet []listedCluster, apps []*overlayApp, diags *model.Diagnostics) {

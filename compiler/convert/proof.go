@@ -84,7 +84,21 @@ func (im *Import) Prove(plan *model.Plan) string {
 	}
 	return fmt.Sprintf("Compared %s with %s: %s equal, %d different.\n%s\n%s",
 		words.Count(len(plan.Clusters), "cluster"), t.name, words.Count(equal, "object"), differing,
-		details.String(), describeSteps(im.steps))
+		details.String(), describeSteps(slices.Concat(im.secretSteps(), im.steps)))
+}
+
+// secretSteps keeps the step that commits the files from publishing a Secret.
+func (im *Import) secretSteps() []string {
+	var private []string
+	for _, f := range im.Files {
+		if f.Private {
+			private = append(private, f.Path)
+		}
+	}
+	if private == nil {
+		return nil
+	}
+	return []string{"Keep the dump out of git, and encrypt or remove the Secrets that are in plain text: " + words.Some(private) + "."}
 }
 
 // prove compares one object on all clusters.
