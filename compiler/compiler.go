@@ -39,6 +39,7 @@ var ErrFailed = errors.New("the sources have errors")
 func Compile(ctx context.Context, sources *model.Sources, previous *model.Tree, opts Options) (*model.Plan, error) {
 	log := &log{reading: slices.Clone(sources.Diagnostics)}
 	diags := &log.later
+	stopAtRevert(previous, opts, diags)
 
 	in := read.All(sources, cmp.Or(previous, &model.Tree{}), opts.reading(), &log.reading)
 	names := opts.resolve(in, diags)

@@ -22,6 +22,9 @@ type Tree struct {
 	// Location names the output in messages: a folder with a trailing separator,
 	// or a branch with a trailing colon. It is empty for a tree not yet written.
 	Location string
+	// Reverted says how someone took back the last render, or is "". To render the same
+	// sources again would undo that.
+	Reverted string
 	Lock     *Blob
 	Clusters *Dir // a folder for each cluster
 	Units    *Dir // the same with units: true, and then Clusters is nil

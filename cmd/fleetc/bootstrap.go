@@ -13,6 +13,7 @@ import (
 	"github.com/fleetc/fleetc/model/secret"
 	"github.com/fleetc/fleetc/renderers/argocd"
 	"github.com/fleetc/fleetc/renderers/flux"
+	"github.com/fleetc/fleetc/renderers/output"
 )
 
 func bootstrapCommand() *cli.Command {
@@ -78,12 +79,13 @@ func bootstrapFlags(namespace string, own ...cli.Flag) []cli.Flag {
 		&cli.StringFlag{Name: "namespace", Usage: "put them in `NAMESPACE`", DefaultText: namespace},
 
 		where("url", "in the repository at `URL`", "the remote's"),
-		where("remote", "the git remote `NAME` of that repository", defaultRemote),
-		where("branch", "on the branch `NAME` of its own", defaultOut),
+		where("remote", "the git remote `NAME` of that repository", output.DefaultRemote),
+		where("branch", "on the branch `NAME` of its own", output.DefaultName),
 		folderFlag(cli.StringFlag{
 			Category: outputHeading, Name: "out", Usage: "in the folder `DIR`, committed beside the sources",
 		}),
 		where("source-branch", "the branch `NAME` that has that folder", "the current one"),
+		plainHTTPFlag(outputHeading),
 		where("oci", "sync the artifacts that fleetc push wrote to `REGISTRY/REPOSITORY`", ""),
 		switchFlag(outputHeading, "units", "it has units; needed only where there are no sources to tell"),
 	}, readingFlags())
@@ -105,14 +107,11 @@ func newBootstrap(c *cli.Context, s *session, needsURL bool) (*bootstrap, error)
 		return nil, usagef("--oci needs REGISTRY/REPOSITORY")
 	}
 	if needsURL {
-		if err := b.findURL(); err != nil {
+		if err := b.findURL(c); err != nil {
 			return nil, err
 		}
 	}
-	if err := b.locate(c); err != nil {
-		return nil, err
-	}
-	published, err := b.published()
+	published, err := b.locate(c)
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
@@ -49,38 +46,12 @@ func (s *session) printCheck(plan *model.Plan, format string) error {
 	case "json":
 		return reports.CheckJSON(s.stdout, plan.Diagnostics)
 	case "gitlab":
-		return reports.CodeQuality(s.stdout, plan.Diagnostics, s.repositoryPaths())
+		return reports.CodeQuality(s.stdout, plan.Diagnostics, s.output.RepositoryPath)
 	case "github":
-		if err := reports.Annotations(s.stdout, plan.Diagnostics, s.repositoryPaths()); err != nil {
+		if err := reports.Annotations(s.stdout, plan.Diagnostics, s.output.RepositoryPath); err != nil {
 			return err
 		}
 	}
 	_, err := fmt.Fprintln(s.stdout, reports.CheckResult(plan))
 	return err
-}
-
-// repositoryPaths returns a function that names a file as a forge does: from the top
-// of the work tree, or without one from the current folder. It gives "" for any
-// other path, such as one on the output branch.
-func (s *session) repositoryPaths() func(string) string {
-	root, _ := realPath(".")
-	if repository, err := s.repository(); err == nil {
-		root = cmp.Or(repository.Root(), root)
-	}
-	return func(path string) string {
-		resolved, err := realPath(path)
-		relative, relErr := filepath.Rel(root, resolved)
-		if path == "" || errors.Join(err, relErr) != nil || !filepath.IsLocal(relative) {
-			return ""
-		}
-		return filepath.ToSlash(relative)
-	}
-}
-
-func realPath(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
 }

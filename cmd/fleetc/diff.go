@@ -91,7 +91,7 @@ func (s *session) againstOutput(c *cli.Context, sources *model.Sources, previous
 	case lost != nil:
 		sides, err = s.againstWholeFleet(sources, previous, lost)
 	default:
-		sides.against = s.outputName()
+		sides.against = s.output.Describe()
 		sides.plan, err = s.compile(sources, previous)
 	}
 	if sides.plan == nil {
@@ -111,13 +111,6 @@ type comparison struct {
 	plan    *model.Plan
 	from    *model.Tree // nil for the plan's previous output
 	against string
-}
-
-func (s *session) outputName() string {
-	if s.settings.Branch != "" {
-		return "branch " + s.settings.Branch
-	}
-	return "folder " + s.settings.Out
 }
 
 // againstWholeFleet renders the sources in memory first, so that the diff shows the
@@ -185,16 +178,13 @@ func (s *session) againstBase(sources *model.Sources, previous *model.Tree, ref 
 
 // loadBase returns nil if the revision does not have the folder of the sources.
 func (s *session) loadBase(ref string) (*model.Sources, error) {
-	repository, err := s.repository()
-	if err != nil {
-		return nil, fmt.Errorf("--base: %w", err)
-	}
+	var err error
 	reading := s.reading
-	reading.Revision, err = repository.Revision(s.ctx, ref)
+	reading.Revision, err = s.output.Revision(s.ctx, ref)
 	if err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
 	}
-	if _, err := fs.Stat(reading.Revision, cmp.Or(s.repositoryPaths()(s.dir), ".")); errors.Is(err, fs.ErrNotExist) {
+	if _, err := fs.Stat(reading.Revision, cmp.Or(s.output.RepositoryPath(s.dir), ".")); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	reading.RevisionName = ref

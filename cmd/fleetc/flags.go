@@ -8,11 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fleetc/fleetc/cmd/fleetc/internal/completion"
-)
-
-const (
-	defaultOut    = "rendered"
-	defaultRemote = "origin"
+	"github.com/fleetc/fleetc/renderers/output"
 )
 
 // The headings under which the help page groups flags.
@@ -32,15 +28,24 @@ func compileFlags(own ...cli.Flag) []cli.Flag {
 func outputFlags() []cli.Flag {
 	return []cli.Flag{
 		folderFlag(cli.StringFlag{
-			Category: outputHeading, Name: "out", Usage: "in the folder `DIR`", DefaultText: defaultOut,
+			Category: outputHeading, Name: "out", Usage: "in the folder `DIR`",
+			DefaultText: "the published branch, or else " + output.DefaultName,
 		}),
 		&cli.StringFlag{
 			Category: outputHeading, Name: "branch", Usage: "on the git branch `NAME` of the sources' repository",
 		},
 		&cli.StringFlag{
 			Category: outputHeading, Name: "remote", Usage: "the git remote `NAME` of that branch",
-			DefaultText: defaultRemote,
+			DefaultText: output.DefaultRemote,
 		},
+		plainHTTPFlag(outputHeading),
+	}
+}
+
+func plainHTTPFlag(category string) cli.Flag {
+	return &cli.BoolFlag{
+		Category: category, Name: "plain-http", Usage: "allow unencrypted HTTP to other machines",
+		EnvVars: []string{"FLEETC_PLAIN_HTTP"}, DisableDefaultText: true,
 	}
 }
 

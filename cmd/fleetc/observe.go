@@ -89,7 +89,7 @@ func (s *session) compileUnobserved(sources *model.Sources, previous *model.Tree
 	plan, err := s.compile(sources, previous)
 	if plan != nil {
 		plan.Diagnostics = slices.DeleteFunc(plan.Diagnostics, func(d *model.Diagnostic) bool {
-			return d.Severity != model.Error && d.Code != "no-history" && d.Code != "branch-diverged"
+			return d.Severity != model.Error && d.Code != "no-history"
 		})
 	}
 	return plan, err

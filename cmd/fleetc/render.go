@@ -1,17 +1,17 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
-	"sync"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/fleetc/fleetc/compiler"
 	"github.com/fleetc/fleetc/model"
-	"github.com/fleetc/fleetc/renderers/directory"
-	"github.com/fleetc/fleetc/renderers/gitbranch"
+	"github.com/fleetc/fleetc/renderers/output"
 	"github.com/fleetc/fleetc/renderers/reports"
 )
 
@@ -30,7 +30,7 @@ func renderCommand() *cli.Command {
 			switchFlag("", "push", "fetch the branch, check the change against its tip, and push one commit"),
 			&cli.StringFlag{
 				Name: "source-branch", DefaultText: "HEAD's upstream",
-				Usage: "with --push, step aside unless HEAD is the tip of the remote's branch `NAME`",
+				Usage: "with --push, publish from the remote's branch `NAME`, if HEAD is its tip",
 			},
 		),
 		Action: withSession(render),
@@ -39,19 +39,17 @@ func renderCommand() *cli.Command {
 
 func render(c *cli.Context, s *session) error {
 	switch push := c.Bool("push"); {
-	case push && (s.settings.Branch == "" || c.IsSet("cluster")):
-		return usagef("--push needs --branch, and excludes --cluster")
+	case push && c.IsSet("cluster"):
+		return usagef("--push excludes --cluster")
 	case push:
 		s.reading.CheckHelm = s.options.Check
-		return s.publish()
+		return s.render(s.output.Publish, "Pushed")
 	case c.IsSet("source-branch"):
 		return usagef("--source-branch needs --push")
 	case c.IsSet("cluster"):
 		return s.printCluster(c.String("cluster"))
-	case s.settings.Branch != "":
-		return s.commit()
 	default:
-		return s.writeFolder()
+		return s.render(s.output.Write, "Committed")
 	}
 }
 
@@ -67,15 +65,47 @@ func (s *session) printCluster(name string) error {
 	return reports.Manifests(s.stdout, plan, cluster)
 }
 
-// summarise compiles for writing, and sums up the change.
-func (s *session) summarise(sources *model.Sources, previous *model.Tree) (*model.Plan, string, error) {
-	plan, err := s.compile(sources, previous)
-	if err != nil {
-		return plan, "", err
+// render prints the diagnostics of the last attempt only: after a lost race, those
+// before were about another tip. verb says what write does with a commit.
+func (s *session) render(write func(context.Context, output.Render) (output.Result, error), verb string) error {
+	loaded := s.load()
+	defer loaded()
+	plan := &model.Plan{}
+	var summary string
+	compile := func(previous *model.Tree) (_ *model.Tree, _ string, err error) {
+		plan, err = s.compile(loaded(), previous)
+		if err != nil {
+			return nil, "", err
+		}
+		summary, err = reports.Summary(plan)
+		s.progress.stage("writing")
+		return plan.Tree, summary, err
 	}
-	summary, err := reports.Summary(plan)
-	s.progress.stage("writing")
-	return plan, summary, err
+	result, err := write(s.ctx, output.Render{Sources: loaded, Compile: compile, Progress: s.progress.count})
+	s.progress.stop()
+	switch {
+	case errors.Is(err, output.ErrNoBranch):
+		return usagef("--push needs --branch")
+	case errors.Is(err, compiler.ErrFailed):
+		return errors.Join(err, printDiagnostics(s.stderr, plan.Diagnostics))
+	case err != nil:
+		return err
+	}
+	if err := printDiagnostics(s.stderr, slices.Concat(plan.Diagnostics, result.Notes)); err != nil {
+		return err
+	}
+	switch {
+	case result.Superseded:
+		return s.done("Pushed nothing", "the source branch has moved on")
+	case result.DraftOf != "":
+		return s.done(fmt.Sprintf("Wrote %s, a draft of %s", result.Target, result.DraftOf), summary)
+	case !result.Changed:
+		return s.done(result.Target+" is up to date", summary)
+	case result.Commit != "":
+		return s.done(fmt.Sprintf("%s %.12s to %s", verb, result.Commit, result.Target), summary)
+	default:
+		return s.done("Wrote "+result.Target, summary)
+	}
 }
 
 // done prints the outcome, and the summary's first line.
@@ -84,121 +114,4 @@ func (s *session) done(outcome, summary string) error {
 	counts, _, _ := strings.Cut(summary, "\n")
 	_, err := fmt.Fprintf(s.stdout, "%s: %s\n", reports.Inert(outcome), counts)
 	return err
-}
-
-func (s *session) writeFolder() (err error) {
-	loaded := s.load()
-	out, err := directory.Open(s.ctx, s.settings.Out)
-	sources := loaded()
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, out.Close()) }()
-	plan, summary, err := s.summarise(sources, out.Tree())
-	_, err = s.report(plan, err)
-	if err != nil {
-		return err
-	}
-	changed, err := out.Write(s.ctx, plan.Tree, s.progress.count)
-	switch {
-	case err != nil:
-		return err
-	case changed:
-		return s.done("Wrote "+s.settings.Out, summary)
-	default:
-		return s.done(s.settings.Out+" is up to date", summary)
-	}
-}
-
-func (s *session) commit() error {
-	loaded := s.load()
-	branch, err := s.branch()
-	sources := loaded()
-	if err != nil {
-		return err
-	}
-	s.warnIfDiverged(branch, sources)
-	repository, _ := s.repository()
-	describe := sync.OnceValues(func() (*gitbranch.Source, error) { return repository.Source(s.ctx, inputsOf(sources)) })
-	go describe() //nolint:errcheck // It is started here to run beside the compiler, and read below.
-
-	plan, summary, err := s.summarise(sources, branch.Tree())
-	from, describeErr := describe()
-	if describeErr == nil {
-		describeErr = from.Incomplete()
-	}
-	if describeErr != nil {
-		return describeErr
-	}
-	_, err = s.report(plan, err)
-	if err != nil {
-		return err
-	}
-	commit, err := branch.Commit(s.ctx, plan.Tree, from.Message(summary), s.progress.count)
-	switch {
-	case err != nil:
-		return err
-	case commit == "":
-		return s.done(s.settings.Branch+" is up to date", summary)
-	default:
-		return s.done(fmt.Sprintf("Committed %.12s to %s", commit, s.settings.Branch), summary)
-	}
-}
-
-func inputsOf(sources *model.Sources) gitbranch.Inputs {
-	return gitbranch.Inputs{Paths: sources.Paths, Reads: sources.Reads}
-}
-
-// publish prints the diagnostics of the last attempt only: after a lost race, those
-// before were about another tip.
-func (s *session) publish() error {
-	s.fetch = true // for the refs that apps name
-	loaded := s.load()
-	repository, err := s.repository()
-	sources := loaded()
-	if err != nil {
-		return err
-	}
-	options := gitbranch.PublishOptions{
-		Branch:       s.settings.Branch,
-		Remote:       s.settings.Remote,
-		SourceBranch: s.settings.SourceBranch,
-		Inputs:       inputsOf(sources),
-		Overwrite:    s.options.Overwrite,
-		Progress:     s.progress.count,
-	}
-	var plan *model.Plan
-	var summary string
-	s.progress.stage("fetching")
-	result, err := repository.Publish(s.ctx, options, func(previous *model.Tree) (_ *model.Tree, _ string, err error) {
-		plan, summary, err = s.summarise(sources, previous)
-		if err != nil {
-			return nil, "", err
-		}
-		return plan.Tree, summary, nil
-	})
-	if revert, ok := errors.AsType[*gitbranch.RevertError](err); ok {
-		plan = &model.Plan{Diagnostics: s.describeRevert(revert)}
-		err = compiler.ErrFailed
-	}
-	_, err = s.report(plan, err)
-	if err != nil {
-		return err
-	}
-	s.progress.stop()
-	var notes model.Diagnostics
-	if result.Note != "" {
-		notes.Notef(model.Pos{}, "publish", "%s", result.Note)
-	}
-	if err := printDiagnostics(s.stderr, notes); err != nil {
-		return err
-	}
-	switch target := s.settings.Remote + "/" + s.settings.Branch; result.Outcome {
-	case gitbranch.Published:
-		return s.done(fmt.Sprintf("Pushed %.12s to %s", result.Commit, target), summary)
-	case gitbranch.Unchanged:
-		return s.done(target+" is up to date", summary)
-	default:
-		return s.done("Pushed nothing", "the source branch has moved on")
-	}
 }

@@ -12,8 +12,7 @@ import (
 	"github.com/fleetc/fleetc/compiler"
 	"github.com/fleetc/fleetc/compiler/source"
 	"github.com/fleetc/fleetc/model"
-	"github.com/fleetc/fleetc/renderers/directory"
-	"github.com/fleetc/fleetc/renderers/gitbranch"
+	"github.com/fleetc/fleetc/renderers/output"
 )
 
 // A session is one run of a command that compiles.
@@ -23,12 +22,10 @@ type session struct {
 	settings model.Config // fleetc.yaml with the flags over it
 	reading  source.Options
 	options  compiler.Options
-	fetch    bool
-	revert   *gitbranch.RevertError // set once a branch was read whose last render was reverted
+	output   *output.Output
 
 	stdout, stderr io.Writer
 	progress       *progress
-	repository     func() (*gitbranch.Repository, error) // opened on first use
 }
 
 // newSession reads the flags, and the fleetc.yaml of the folder that is named after
@@ -38,7 +35,7 @@ func newSession(c *cli.Context, arguments int) (s *session, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s = &session{ctx: c.Context, dir: dir, fetch: c.Bool("fetch"), stdout: c.App.Writer, stderr: c.App.ErrWriter}
+	s = &session{ctx: c.Context, dir: dir, stdout: c.App.Writer, stderr: c.App.ErrWriter}
 	config, _ := source.LoadConfig(dir, source.Options{}) // loading the sources reports its faults
 	s.settings, err = settings(c, config)
 	if err != nil {
@@ -50,7 +47,7 @@ func newSession(c *cli.Context, arguments int) (s *session, err error) {
 	}
 	s.reading = readingOptions(c, s.settings)
 	s.reading.OpenRef = s.openRef
-	s.repository = sync.OnceValues(func() (*gitbranch.Repository, error) { return gitbranch.Open(s.ctx, dir) })
+	s.output = output.New(s.ctx, dir, s.settings, networkOptions(c))
 	s.progress = startProgress(s.ctx, s.stderr)
 	return s, nil
 }
@@ -71,11 +68,7 @@ func (s *session) close() { s.progress.stop() }
 
 // openRef opens the git revision that an app is read at.
 func (s *session) openRef(ctx context.Context, name string) (source.Ref, error) {
-	repository, err := s.repository()
-	if err != nil {
-		return source.Ref{}, err
-	}
-	files, moves, err := repository.Ref(ctx, name, s.settings.Remote, s.fetch)
+	files, moves, err := s.output.Ref(ctx, name)
 	return source.Ref{Files: files, Branch: moves}, err
 }
 
@@ -99,74 +92,19 @@ func (s *session) load() func() *model.Sources {
 	}
 }
 
-// branch reads the output branch, after fetching it if that was asked for.
-func (s *session) branch() (*gitbranch.Branch, error) {
-	repository, err := s.repository()
-	if err == nil && s.fetch {
-		err = repository.Fetch(s.ctx, s.settings.Remote, s.settings.Branch)
-	}
-	if err != nil {
-		return nil, err
-	}
-	branch, err := repository.Branch(s.ctx, s.settings.Branch, s.settings.Remote)
-	if err != nil {
-		return nil, err
-	}
-	s.revert = branch.Revert()
-	return branch, nil
-}
-
-func (s *session) warnIfDiverged(branch *gitbranch.Branch, sources *model.Sources) {
-	if branch.Diverged() {
-		sources.Diagnostics.Warnf(sources.Config.Pos, "branch-diverged",
-			"the local branch %s, which was read, has diverged from %s/%[1]s", s.settings.Branch, s.settings.Remote).
-			Hintf("the clusters follow the remote one; delete the local branch to go by that")
-	}
-}
-
 // read returns the sources and the previous output, for a command that writes neither.
 func (s *session) read() (*model.Sources, *model.Tree, error) {
 	loaded := s.load()
-	if s.settings.Branch == "" {
-		previous, err := directory.Read(s.ctx, s.settings.Out)
-		return loaded(), previous, err
-	}
-	branch, err := s.branch()
+	previous, diags, err := s.output.Read(s.ctx)
 	sources := loaded()
-	if err != nil {
-		return nil, nil, err
-	}
-	s.warnIfDiverged(branch, sources)
-	if !branch.Exists() {
-		warning := sources.Diagnostics.Warnf(model.Pos{}, "no-history",
-			"there is no branch %s here, so this is what a first render would do", s.settings.Branch).
-			Hintf("if it exists on %s, pass --fetch", s.settings.Remote)
-		warning.Caveat = warning.Message
-	}
-	return sources, branch.Tree(), nil
+	sources.Diagnostics = slices.Concat(sources.Diagnostics, diags)
+	return sources, previous, err
 }
 
 // compile prints nothing. With compiler.ErrFailed it returns a plan too.
 func (s *session) compile(sources *model.Sources, previous *model.Tree) (*model.Plan, error) {
 	s.progress.stage("compiling")
-	if s.revert != nil && !s.options.Overwrite {
-		stopped := *sources
-		stopped.Diagnostics = slices.Concat(sources.Diagnostics, s.describeRevert(s.revert))
-		sources = &stopped
-	}
 	return compiler.Compile(s.ctx, sources, previous, s.options)
-}
-
-// describeRevert words a revert as the hand edit that it is: an error, or a note
-// for a command that only looks.
-func (s *session) describeRevert(revert *gitbranch.RevertError) (diags model.Diagnostics) {
-	diag := diags.Errorf(model.Pos{}, "hand-edit", "%v; renders stop, so as not to undo that", revert).
-		Hintf("mend the sources, look at fleetc diff, then render with --overwrite")
-	if s.options.Preview {
-		diag.Severity = model.Note
-		diag.Caveat = "render will stop, since the last render was reverted"
-	}
-	return diags
 }
 
 // report prints the diagnostics of what compile returned, and passes it on.

@@ -9,6 +9,7 @@ import (
 	"github.com/fleetc/fleetc/compiler"
 	"github.com/fleetc/fleetc/compiler/source"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/renderers/output"
 )
 
 // settings are fleetc.yaml with the flags laid over it, and the defaults under it.
@@ -41,11 +42,16 @@ func settings(c *cli.Context, config model.Config) (model.Config, error) {
 			*setting = c.Bool(name)
 		}
 	}
-	config.Remote = cmp.Or(config.Remote, defaultRemote)
-	if config.Branch == "" && config.Out == "" {
-		config.Out = defaultOut
+	// Without --push, a source branch is the one that has the folder.
+	if c.IsSet("source-branch") && !c.Bool("push") && config.Branch == "" {
+		config.Out = cmp.Or(config.Out, output.DefaultName)
 	}
 	return config, nil
+}
+
+func networkOptions(c *cli.Context) output.Options {
+	pushes := c.Bool("push") || c.Command.Name == "push"
+	return output.Options{Fetch: pushes || c.Bool("fetch"), PlainHTTP: c.Bool("plain-http")}
 }
 
 // compileOptions are those of the settings, with what only flags can ask for.
@@ -77,6 +83,9 @@ func compileOptions(c *cli.Context, config model.Config) (compiler.Options, erro
 }
 
 func readingOptions(c *cli.Context, config model.Config) source.Options {
+	if config.Branch == "" {
+		config.Out = cmp.Or(config.Out, output.DefaultName)
+	}
 	opts := source.Options{
 		Inventory:  c.String("inventory"),
 		Skip:       []string{config.Out, config.Observed},

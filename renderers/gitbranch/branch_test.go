@@ -173,7 +173,7 @@ func TestLocalAndTrackingBranch(t *testing.T) {
 		t.Helper()
 		r.git("fetch")
 		b := r.branch()
-		same(t, fmt.Sprint(version, location, diverged), fmt.Sprint(treetest.Flatten(t, b.Tree())["fleetc.lock"], b.Tree().Location, b.Diverged()))
+		same(t, fmt.Sprint(version, location, diverged), fmt.Sprint(treetest.Flatten(t, b.Tree())["fleetc.lock"], b.Tree().Location, b.diverged))
 	}
 	expect("1", "origin/rendered:", false)
 	r.git("branch", "rendered", "origin/rendered")
@@ -182,7 +182,9 @@ func TestLocalAndTrackingBranch(t *testing.T) {
 	r.render(output("mine").Tree())
 	expect("mine", "rendered:", false)
 	publish("3")
-	expect("mine", "rendered:", true)
+	expect("3", "origin/rendered:", true)
+	_, err := r.branch().Commit(t.Context(), output("4").Tree(), "", nil)
+	wantError(t, err, "git branch --delete --force rendered")
 }
 
 func TestRefusals(t *testing.T) {

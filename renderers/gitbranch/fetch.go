@@ -1,15 +1,20 @@
 package gitbranch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/fleetc/fleetc/model/git"
 )
 
 // Fetch brings the remote-tracking ref of one branch up to date. A branch that
 // the remote never had is no error; one that has vanished from it is. A shallow
 // clone gets no more history than it needs, and a full clone stays full.
+//
+// Only after a fetch does the branch's tree show a forced push as a revert.
 func (r *Repository) Fetch(ctx context.Context, remote, branch string) error {
 	_, err := r.fetchOutput(ctx, remote, branch)
 	return err
@@ -17,6 +22,26 @@ func (r *Repository) Fetch(ctx context.Context, remote, branch string) error {
 
 // fetchOutput is Fetch. It returns the remote's tip, or "" if it never had the branch.
 func (r *Repository) fetchOutput(ctx context.Context, remote, branch string) (string, error) {
+	if err := cmp.Or(r.checkRemote(remote), checkName("branch", branch)); err != nil {
+		return "", err
+	}
+	// A publisher moves the branch first, so a record that is read before it is never ahead.
+	recorded, err := r.remoteRefs(ctx, remote, recordRef(branch))
+	if err != nil {
+		return "", err
+	}
+	tip, err := r.fetchTip(ctx, remote, branch)
+	if err != nil || tip == "" {
+		return "", err
+	}
+	if err := r.fetchLastRender(ctx, remote, branch, tip); err != nil {
+		return "", err
+	}
+	return tip, r.noticeForcedPush(ctx, remote, branch, tip, recorded[recordRef(branch)])
+}
+
+// fetchTip gets the tip of an output branch, and all its files.
+func (r *Repository) fetchTip(ctx context.Context, remote, branch string) (string, error) {
 	tip, err := r.fetchBranch(ctx, remote, branch)
 	if err != nil {
 		return "", err
@@ -24,10 +49,7 @@ func (r *Repository) fetchOutput(ctx context.Context, remote, branch string) (st
 	if tip == "" {
 		return "", r.refuseVanished(ctx, remote, branch)
 	}
-	if err := r.fetchMissing(ctx, remote, tip); err != nil {
-		return "", err
-	}
-	return tip, r.fetchLastRender(ctx, remote, branch, tip)
+	return tip, r.fetchMissing(ctx, remote, tip)
 }
 
 // fetchBranch returns the remote's tip, or "" if it lacks the branch.
@@ -47,7 +69,7 @@ func (r *Repository) fetchBranch(ctx context.Context, remote, branch string) (st
 		}
 	}
 	err = r.fetch(ctx, remote, trackingSpec(remote, branch), flags...)
-	if gitSaid(err, "couldn't find remote ref") {
+	if git.Said(err, "couldn't find remote ref") {
 		return "", nil
 	}
 	if err != nil {
@@ -67,11 +89,15 @@ func trackingSpec(remote, branch string) string {
 // firstDepth returns the flags with which a shallow clone stays shallow when it
 // fetches a history that is new to it.
 func (r *Repository) firstDepth(ctx context.Context) ([]string, error) {
-	shallow, err := r.git(ctx, "rev-parse", "--is-shallow-repository")
-	if shallow != "true" {
+	if shallow, err := r.isShallow(ctx); !shallow {
 		return nil, err
 	}
 	return []string{"--depth=1"}, nil
+}
+
+func (r *Repository) isShallow(ctx context.Context) (bool, error) {
+	answer, err := r.git(ctx, "rev-parse", "--is-shallow-repository")
+	return answer == "true", err
 }
 
 // fetch gets a refspec, or several on a line each, and moves no other ref.
@@ -89,11 +115,11 @@ func (r *Repository) fetch(ctx context.Context, remote, refspecs string, flags .
 	}
 	r.fetching.Lock()
 	defer r.fetching.Unlock()
-	_, _, err := r.run(ctx, command{
-		args:    slices.Concat(args, flags, []string{"--", remote}),
-		config:  config,
-		stdin:   refspecs + "\n",
-		network: true,
+	_, err := r.run(ctx, git.Command{
+		Args:   slices.Concat(args, flags, []string{"--", remote}),
+		Config: config,
+		Stdin:  refspecs + "\n",
+		Remote: remote,
 	})
 	return err
 }
@@ -101,7 +127,8 @@ func (r *Repository) fetch(ctx context.Context, remote, refspecs string, flags .
 // fetchMissing gets the files and folders of a commit that a partial clone lacks.
 // Fetching the commit does not: git takes what is here, or is unchanged since, for complete.
 func (r *Repository) fetchMissing(ctx context.Context, remote, commit string) error {
-	if !r.enabled("remote."+remote+".promisor") && r.config["extensions.partialclone"] != remote {
+	partial := r.enabled("remote."+remote+".promisor") || r.config["extensions.partialclone"] == remote
+	if remote == "" || !partial {
 		return nil
 	}
 	list, err := r.git(ctx, "rev-list", "--objects", "--quiet", "--missing=print", "--no-walk", commit)

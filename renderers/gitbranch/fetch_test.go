@@ -3,9 +3,11 @@ package gitbranch
 import (
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/renderers/internal/treetest"
 )
 
@@ -41,12 +43,7 @@ func TestRevertStopsEveryKindOfClone(t *testing.T) {
 	stops := func(flags string) bool {
 		t.Helper()
 		brake.git("push")
-		_, err := origin.clone(strings.Fields(flags)...).publish("", compileTo("bad"))
-		_, stopped := errors.AsType[*RevertError](err)
-		if !stopped {
-			check(t, err)
-		}
-		return stopped
+		return origin.clone(strings.Fields(flags)...).seesBrake()
 	}
 	brake.commit("Explain the branch", files{"README.md": "1"})
 	same(t, false, stops("--depth=1"))
@@ -59,10 +56,47 @@ func TestRevertStopsEveryKindOfClone(t *testing.T) {
 	}
 
 	// Overwriting releases the brake, even if the sources now give what the revert left.
-	options := PublishOptions{Branch: "rendered", Overwrite: true}
-	_, err := author.open().Publish(t.Context(), options, compileTo("good"))
-	check(t, err)
-	origin.clone("--depth=1").mustPublish(Published, compileTo("next"))
+	author.mustPublish(Published, compileTo("good"))
+	same(t, false, origin.clone("--depth=1").seesBrake())
+}
+
+// seesBrake reports whether a publication would find the last render taken back.
+func (r repo) seesBrake() (reverted bool) {
+	r.t.Helper()
+	stop := errors.New("stop")
+	_, err := r.publish("", func(previous *model.Tree) (*model.Tree, string, error) {
+		reverted = previous.Reverted != ""
+		return nil, "", stop
+	})
+	wantError(r.t, err, "stop")
+	return reverted
+}
+
+func TestForcedPushStopsEveryKindOfClone(t *testing.T) {
+	origin, author := newOrigin(t)
+	for _, version := range []string{"good", "bad", "worse"} {
+		author.mustPublish(Published, compileTo(version))
+	}
+	// A record that is behind is what a killed run leaves.
+	origin.git("update-ref", recordRef("rendered"), "rendered~2")
+	same(t, false, origin.clone("--depth=1").seesBrake())
+
+	origin.git("update-ref", recordRef("rendered"), "rendered")
+	origin.git("update-ref", "refs/heads/rendered", "rendered~2")
+	same(t, true, author.seesBrake())
+	for _, flags := range ciClones {
+		same(t, true, origin.clone(strings.Fields(flags)...).seesBrake())
+	}
+	var history []string
+	for tree, err := range origin.clone("--depth=1").open().History(t.Context(), "rendered", "origin", "") {
+		check(t, err)
+		history = append(history, treetest.Flatten(t, tree)["fleetc.lock"])
+	}
+	slices.Sort(history)
+	same(t, []string{"bad", "good", "worse"}, history)
+
+	same(t, "", author.mustPublish(Published, compileTo("good")).Note)
+	same(t, false, origin.clone("--depth=1").seesBrake())
 }
 
 func TestPartialCloneGetsTheFilesOfATipThatItHas(t *testing.T) {

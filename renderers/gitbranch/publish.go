@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/git"
+	"github.com/fleetc/fleetc/model/web"
 )
 
 // PublishOptions say what Publish pushes, and where.
@@ -17,13 +19,11 @@ type PublishOptions struct {
 	Branch string
 	Remote string // empty means origin
 	// SourceBranch is the branch of Remote whose tip HEAD must be. Empty means
-	// HEAD's upstream, which a detached HEAD does not have.
+	// HEAD's upstream, which must then be the branch that the output is published
+	// from. For a detached HEAD it means that branch.
 	SourceBranch string
 	// Inputs are the files that must be committed and checked out.
 	Inputs Inputs
-	// Overwrite publishes even if the last render was reverted. Without it that is
-	// a *RevertError.
-	Overwrite bool
 	// Progress may be nil. It counts the new objects of each attempt.
 	Progress func(done, total int)
 }
@@ -50,6 +50,9 @@ type Publication struct {
 
 const maxAttempts = 20
 
+// lostRace is what a server says while another push holds the ref.
+var lostRace = []string{"cannot lock ref", "failed to update ref"}
+
 // Publish fetches a branch, calls compile with the output at its tip, and pushes
 // what that returns as one commit, with the summary as the body of its message.
 // It never forces: when another publisher was quicker it starts again, so compile
@@ -57,10 +60,11 @@ const maxAttempts = 20
 // as it is.
 //
 // It refuses inputs that differ from HEAD, and steps aside unless HEAD is the tip
-// of the remote's source branch, so that an old run cannot undo a newer one.
+// of the remote's source branch, so that an old run cannot undo a newer one. The
+// commit records that branch, and another is refused unless the options name it.
 //
 // It also points refs/fleetc/published/BRANCH on the remote at the commit, by which
-// any clone can tell that a missing branch was deleted.
+// any clone can tell that the branch was deleted or forced back.
 func (r *Repository) Publish(
 	ctx context.Context,
 	options PublishOptions,
@@ -99,9 +103,10 @@ func (r *Repository) Publish(
 type publisher struct {
 	repo *Repository
 	PublishOptions
-	compile      func(*model.Tree) (*model.Tree, string, error)
-	source       *Source
-	sourceRemote string
+	compile func(*model.Tree) (*model.Tree, string, error)
+	source  *Source
+	from    sourceBranch
+	dropped string // the render that a forced push took back, if this run goes on after one
 }
 
 // A rejection is a push that failed, for a reason yet to be found out.
@@ -128,34 +133,54 @@ func (p *publisher) prepare(ctx context.Context) (err error) {
 	case len(p.source.Uncommitted) > 0:
 		return fmt.Errorf("only committed source is published, and these files are not: %s; commit or remove them", some(p.source.Uncommitted))
 	}
-	return cmp.Or(p.source.Incomplete(), p.findSourceBranch())
+	if err := p.source.Incomplete(); err != nil {
+		return err
+	}
+	p.from = sourceBranch{remote: p.Remote, name: p.SourceBranch, named: true}
+	if p.SourceBranch == "" {
+		p.from, err = p.repo.upstream(ctx, p.Remote)
+	}
+	return err
 }
 
-func (p *publisher) findSourceBranch() error {
-	p.sourceRemote = p.Remote
-	if p.SourceBranch == "" {
-		section := "branch." + p.source.Branch
-		p.sourceRemote = p.repo.config[section+".remote"]
-		p.SourceBranch = strings.TrimPrefix(p.repo.config[section+".merge"], branchRef(""))
-		if p.SourceBranch == "" || p.sourceRemote == "" || p.sourceRemote == "." {
-			return errors.New("HEAD is detached or has no upstream, so there is no telling whether it is the newest source; " +
-				"name its branch with --source-branch")
-		}
+// settleSource holds HEAD's branch to the one that the output is published from. It
+// reports whether the user has named another, which the output must then record.
+func (p *publisher) settleSource(ctx context.Context, parent *snapshot) (switched bool, err error) {
+	p.from.name = cmp.Or(p.from.name, parent.source)
+	switch {
+	case p.from.name == "":
+		return false, errDetached
+	case p.from.name == p.Branch && p.from.remote == p.Remote:
+		return false, fmt.Errorf("branch %s holds the source; publish to another", p.Branch)
 	}
-	if p.SourceBranch == p.Branch && p.sourceRemote == p.Remote {
-		return fmt.Errorf("branch %s holds the source; publish to another", p.Branch)
+	if err := checkName("branch", p.from.name); err != nil || parent.tree.Lock == nil {
+		return false, err
 	}
-	return checkName("branch", p.SourceBranch)
+	err = p.repo.checkSourceBranch(ctx, p.from, parent.source)
+	if _, isOther := errors.AsType[*otherSourceError](err); isOther && p.from.named {
+		return true, nil
+	}
+	return parent.source != "" && parent.source != p.from.name, err
 }
 
 // attempt compiles against tip and pushes the result.
 func (p *publisher) attempt(ctx context.Context, tip string) (Publication, error) {
+	parent, err := p.repo.readSnapshot(tip, p.Remote+"/"+p.Branch)
+	if err != nil {
+		return Publication{}, err
+	}
+	p.dropped = p.repo.dropped[tip]
+	switched, err := p.settleSource(ctx, parent)
+	if err != nil {
+		return Publication{}, err
+	}
 	// This look comes after the fetch, so tip cannot stem from a newer source. An
 	// old source compiled against such an output would raise false alarms.
 	if note, err := p.superseded(ctx); err != nil || note != "" {
 		return Publication{Outcome: Superseded, Commit: tip, Note: note}, err
 	}
-	commit, err := p.build(ctx, tip)
+	// Even an empty commit can say something: that renders go on, or from which branch.
+	commit, err := p.build(ctx, parent, switched || parent.tree.Reverted != "")
 	if err != nil || commit == "" {
 		return Publication{Outcome: Unchanged, Commit: tip}, err
 	}
@@ -168,38 +193,32 @@ func (p *publisher) attempt(ctx context.Context, tip string) (Publication, error
 	return Publication{Outcome: Published, Commit: commit}, nil
 }
 
-func (p *publisher) build(ctx context.Context, tip string) (commit string, err error) {
-	parent, err := p.repo.readSnapshot(tip, p.Remote+"/"+p.Branch)
-	if err != nil {
-		return "", err
-	}
-	if parent.revert != nil && !p.Overwrite {
-		return "", parent.revert
-	}
+// build returns a commit of the new output, or "" if none is needed.
+func (p *publisher) build(ctx context.Context, parent *snapshot, evenIfEmpty bool) (commit string, err error) {
 	tree, summary, err := p.compile(parent.tree)
 	if err != nil {
 		return "", err
 	}
 	next, err := p.repo.planUpdate(ctx, parent, tree)
-	if err != nil {
+	if err != nil || (next.root == parent.root && !evenIfEmpty) {
 		return "", err
 	}
-	return p.repo.store(ctx, parent, next, p.source.Message(summary), p.Progress)
+	return p.repo.store(ctx, parent, next, p.source.Message(summary, p.from.name), p.Progress)
 }
 
 // superseded says why this run must step aside, or returns "".
 func (p *publisher) superseded(ctx context.Context) (note string, err error) {
-	ids, err := p.repo.remoteRefs(ctx, p.sourceRemote, branchRef(p.SourceBranch))
-	tip := ids[branchRef(p.SourceBranch)]
+	ids, err := p.repo.remoteRefs(ctx, p.from.remote, branchRef(p.from.name))
+	tip := ids[branchRef(p.from.name)]
 	if err != nil || tip == p.source.Commit {
 		return "", err
 	}
 	if tip == "" {
 		return "", fmt.Errorf("%s has no source branch %s; push it, or name the right one with --source-branch",
-			redact(p.sourceRemote), p.SourceBranch)
+			web.WithoutCredentials(p.from.remote), p.from.name)
 	}
 	return fmt.Sprintf("nothing was published: HEAD is %s, but %s/%s is at %s, and only its tip is published",
-		short(p.source.Commit), redact(p.sourceRemote), p.SourceBranch, short(tip)), nil
+		short(p.source.Commit), web.WithoutCredentials(p.from.remote), p.from.name, short(tip)), nil
 }
 
 // afterRejection returns the tip to try again from. Servers word a lost race in
@@ -212,7 +231,7 @@ func (p *publisher) afterRejection(ctx context.Context, rejected *rejection, tri
 	}
 	tip, err := p.repo.fetchOutput(ctx, p.Remote, p.Branch)
 	// A rival that holds the ref's lock may not have moved it yet.
-	contended := attempt < 4 && gitSaid(rejected.error, "cannot lock ref", "failed to update ref")
+	contended := attempt < 4 && git.Said(rejected.error, lostRace...)
 	switch {
 	case err != nil:
 		return "", errors.Join(fmt.Errorf("cannot push branch %s to %s: %w", p.Branch, p.Remote, rejected.error), err)
@@ -233,7 +252,7 @@ func (p *publisher) follow(ctx context.Context, commit string) (note string) {
 	if err == nil { // git push skips this in a clone of a single branch
 		err = p.repo.moveRef(ctx, trackingRef(p.Remote, p.Branch), t.tracking, commit)
 	}
-	if err == nil && t.local != "" && !p.repo.isAncestor(ctx, t.local, commit) && !p.repo.sameTree(t.local, commit) {
+	if err == nil && t.local != "" && !p.wasPublished(ctx, t.local, commit) {
 		return fmt.Sprintf("the local branch %[1]s has commits that were never published, and was left alone; "+
 			"to drop them, run git branch --force %[1]s %[2]s/%[1]s", p.Branch, p.Remote)
 	}
@@ -244,6 +263,11 @@ func (p *publisher) follow(ctx context.Context, commit string) (note string) {
 		return fmt.Sprintf("the local branch %s was not updated: %v", p.Branch, err)
 	}
 	return ""
+}
+
+func (p *publisher) wasPublished(ctx context.Context, local, tip string) bool {
+	takenBack := p.dropped != "" && p.repo.isAncestor(ctx, local, p.dropped)
+	return takenBack || p.repo.isAncestor(ctx, local, tip) || p.repo.sameTree(local, tip)
 }
 
 func (r *Repository) sameTree(a, b string) bool {

@@ -61,7 +61,7 @@ func TestPublishFromEveryKindOfClone(t *testing.T) {
 			same(t, output("ours"), origin.rendered())
 			same(t, shallow, r.git("rev-parse", "--is-shallow-repository"))
 			source := origin.git("rev-parse", "main")
-			same(t, "Render "+source[:7]+": Add the app\n\nSummary\n\nSource-Commit: "+source+"\nCo-authored-by: Ada <ada@example.com>",
+			same(t, "Render "+source[:7]+": Add the app\n\nSummary\n\nSource-Commit: "+source+"\nSource-Branch: main\nCo-authored-by: Ada <ada@example.com>",
 				origin.git("log", "-1", "--format=%B", "rendered"))
 			origin.fsck()
 		})
@@ -101,7 +101,7 @@ func TestOlderSourceStepsAside(t *testing.T) {
 	old := origin.clone("--depth=1")
 	old.git("checkout", "--detach")
 	_, err := old.publish("", compileTo("old"))
-	wantError(t, err, "--source-branch")
+	wantError(t, err, "HEAD is detached")
 	_, err = old.publish("trunk", compileTo("old"))
 	wantError(t, err, "no source branch trunk")
 
@@ -119,6 +119,39 @@ func TestOlderSourceStepsAside(t *testing.T) {
 		same(t, output("new"), origin.rendered())
 	}
 	same(t, 1, compiles)
+}
+
+func TestAnotherSourceBranchMustBeNamed(t *testing.T) {
+	origin, author := newOrigin(t)
+	author.mustPublish(Published, compileTo("main"))
+	feature := origin.clone()
+	feature.git("switch", "--create", "try")
+	feature.commit("Try", nil)
+	feature.git("push", "-u", "origin", "try")
+	_, err := feature.publish("", compileTo("try"))
+	wantError(t, err, "HEAD follows origin/try, and the clusters follow main")
+
+	// Named, it takes over, even with the same content.
+	_, err = feature.publish("try", compileTo("main"))
+	check(t, err)
+	_, err = author.publish("", compileTo("next"))
+	wantError(t, err, "the clusters follow try")
+
+	// Once it is gone, the default branch stands in.
+	origin.git("branch", "-D", "try")
+	author.mustPublish(Published, compileTo("next"))
+}
+
+func TestOutputThatRecordsNoSourceFollowsTheDefaultBranch(t *testing.T) {
+	_, r := newOrigin(t)
+	r.render(output("1").Tree())
+	r.git("push", "origin", "rendered")
+	r.git("switch", "--create", "try")
+	r.git("push", "-u", "origin", "try")
+	_, err := r.publish("", compileTo("2"))
+	wantError(t, err, "the clusters follow main")
+	r.git("switch", "main")
+	r.mustPublish(Published, compileTo("2"))
 }
 
 func TestPublishRefusals(t *testing.T) {

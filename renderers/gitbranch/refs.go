@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/fleetc/fleetc/model/git"
 )
 
 // tips are the commits that a branch's two refs point at, or "" where absent.
@@ -21,7 +23,7 @@ func (r *Repository) readTips(ctx context.Context, branch, remote string) (t tip
 		}
 		args = append(args, trackingRef(remote, branch))
 	}
-	list, warnings, err := r.run(ctx, command{args: args})
+	list, warnings, err := git.Command{Dir: r.dir, Args: args}.RunWithWarnings(ctx)
 	if err != nil {
 		return t, err
 	}
@@ -54,9 +56,9 @@ func (r *Repository) moveRef(ctx context.Context, ref, from, to string) error {
 	if err := ctx.Err(); err != nil || from == to {
 		return err
 	}
-	_, _, err := r.run(context.WithoutCancel(ctx), command{
-		args:   []string{"update-ref", "-m", "fleetc render", ref, to, from},
-		config: r.fallbackIdentity(),
+	_, err := r.run(context.WithoutCancel(ctx), git.Command{
+		Args:   []string{"update-ref", "-m", "fleetc render", ref, to, from},
+		Config: r.fallbackIdentity(),
 	})
 	return err
 }

@@ -6,6 +6,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/fleetc/fleetc/model/git"
+	"github.com/fleetc/fleetc/model/web"
 )
 
 // HasRemote reports whether the repository has a remote of that name.
@@ -32,7 +35,7 @@ func (r *Repository) RemoteURL(ctx context.Context, remote string) (string, erro
 		u.User = url.User(u.User.Username())
 		return u.String(), nil
 	}
-	return redact(address), err
+	return web.WithoutCredentials(address), err
 }
 
 // remoteRefs asks a remote which of the refs it has, and fetches nothing. It returns
@@ -42,9 +45,9 @@ func (r *Repository) remoteRefs(ctx context.Context, remote string, refs ...stri
 	if len(refs) == 1 && strings.HasPrefix(refs[0], branchRef("")) {
 		args = append(args, "--heads") // spares listing a forge's ref for each pull request
 	}
-	list, _, err := r.run(ctx, command{args: slices.Concat(args, []string{"--", remote}, refs), network: true})
+	list, err := r.run(ctx, git.Command{Args: slices.Concat(args, []string{"--", remote}, refs), Remote: remote})
 	if err != nil {
-		return nil, fmt.Errorf("cannot look up %s on %s: %w", refs[0], redact(remote), err)
+		return nil, fmt.Errorf("cannot look up %s on %s: %w", refs[0], web.WithoutCredentials(remote), err)
 	}
 	ids := map[string]string{}
 	for line := range strings.SplitSeq(list, "\n") {
@@ -56,10 +59,10 @@ func (r *Repository) remoteRefs(ctx context.Context, remote string, refs ...stri
 
 // push updates one ref of a remote.
 func (r *Repository) push(ctx context.Context, remote, refspec string) error {
-	_, _, err := r.run(ctx, command{
-		args:    []string{"push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", remote, refspec},
-		config:  append(r.fallbackIdentity(), "advice.pushUpdateRejected=false"),
-		network: true,
+	_, err := r.run(ctx, git.Command{
+		Args:   []string{"push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", remote, refspec},
+		Config: append(r.fallbackIdentity(), "advice.pushUpdateRejected=false"),
+		Remote: remote,
 	})
 	return err
 }

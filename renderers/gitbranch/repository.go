@@ -4,7 +4,7 @@
 // New objects go straight into one pack: nothing is checked out, and no index or
 // work tree is touched. The git command, 2.31 or later, makes the commit, moves
 // refs, fetches and pushes, so identity, signing and credentials work as git is
-// set up. Only Fetch, Publish, Published and Ref use the network.
+// set up. Only Fetch, History, Publish, Published, Ref and SourceBranch use the network.
 //
 // On a branch the package owns fleetc.lock, .fleetc/ and the cluster folders in
 // clusters/, and those in units/ if the lock says so. Everything else there is
@@ -13,6 +13,7 @@ package gitbranch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -20,18 +21,27 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fleetc/fleetc/model/git"
 	"github.com/fleetc/fleetc/renderers/gitbranch/internal/odb"
 )
 
 // A Repository is a git repository on this machine.
 type Repository struct {
+	// PlainHTTP allows a remote that is reached by plain HTTP and is not on this machine.
+	PlainHTTP bool
+
 	dir     string // what Open was given, resolved
 	root    string
 	config  map[string]string // as it was at Open
 	objects *odb.Store
 	// fetching is held during a fetch: in a shallow clone, a second one would fail.
 	fetching sync.Mutex
+	// dropped has, for each fetched tip that a forced push left, the render that it took back.
+	dropped map[string]string
 }
+
+// ErrNoRepository is returned for a folder that git does not keep.
+var ErrNoRepository = errors.New("not in a git repository")
 
 // Open returns the repository that holds the folder dir. It may be bare, shallow,
 // sparse, partial or a linked work tree. An object that a partial clone lacks is
@@ -41,7 +51,7 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repository{dir: resolved}
+	r := &Repository{dir: resolved, dropped: map[string]string{}}
 	var places string
 	var both errgroup.Group
 	both.Go(func() error { return r.readConfig(ctx) })
@@ -49,8 +59,8 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 		places, err = r.git(ctx, "rev-parse", "--is-inside-work-tree", "--show-cdup", "--git-path", "objects")
 		return err
 	})
-	if err := both.Wait(); gitSaid(err, "not a git repository") {
-		return nil, fmt.Errorf("%s is not in a git repository, which branches and refs need; run git init", dir)
+	if err := both.Wait(); git.Said(err, "not a git repository") {
+		return nil, fmt.Errorf("%s is %w, which branches and refs need; run git init", dir, ErrNoRepository)
 	} else if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package gitbranch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,18 +13,6 @@ import (
 	"github.com/fleetc/fleetc/renderers/gitbranch/internal/odb"
 )
 
-// A RevertError says that someone has taken back the last render of a branch, as
-// git revert does. The output is then consistent with its lock, so only the history
-// shows it. Rendering the same sources again would undo the revert.
-type RevertError struct {
-	Branch string
-	Commit string // the branch's tip
-}
-
-func (e *RevertError) Error() string {
-	return fmt.Sprintf("the last render on branch %s was reverted, or its lock edited, as of %s", e.Branch, short(e.Commit))
-}
-
 // maxHandMade is how many commits in a row are passed in search of the last render.
 // A branch with more is taken for one that is written by other means.
 const maxHandMade = 64
@@ -34,9 +23,12 @@ func isRender(subject string) bool {
 		regexp.MustCompile(`^Render ([0-9a-f]{7}\b|uncommitted source)`).MatchString(subject)
 }
 
+func isRevert(subject string) bool { return strings.HasPrefix(subject, `Revert "Render `) }
+
 // sinceRender is the end of a branch's history, along first parents.
 type sinceRender struct {
 	render   string       // the last commit that fleetc made, or ""
+	source   string       // the source branch that it records, or ""
 	handMade []odb.Commit // those after it, newest first
 	cut      bool         // a shallow clone ended the search
 }
@@ -53,6 +45,7 @@ func (r *Repository) sinceRender(tip string) (since sinceRender, err error) {
 		}
 		if isRender(commit.Subject) {
 			since.render = id
+			since.source = commit.Trailer(sourceBranchTrailer)
 			break
 		}
 		since.handMade = append(since.handMade, commit)
@@ -61,25 +54,38 @@ func (r *Repository) sinceRender(tip string) (since sinceRender, err error) {
 	return since, nil
 }
 
+// brake says how the last render was taken back, or returns "". The output is then
+// consistent with its lock, so only the history shows it.
+func (r *Repository) brake(tip, label string, since sinceRender) (string, error) {
+	if dropped := r.dropped[tip]; dropped != "" {
+		before, beforeErr := r.lockAt(dropped)
+		after, afterErr := r.lockAt(tip)
+		if err := cmp.Or(beforeErr, afterErr); err != nil || before != after {
+			return fmt.Sprintf("a forced push took the render %s off branch %s", short(dropped), label), err
+		}
+	}
+	if reverted, err := r.reverted(tip, since); !reverted {
+		return "", err
+	}
+	return fmt.Sprintf("the last render on branch %s was reverted, or its lock edited, as of %s", label, short(tip)), nil
+}
+
 // reverted reports whether the lock at tip is not the one that the last render left.
 // Commits that only touch other files, and a revert that was reverted, do not count.
-func (r *Repository) reverted(tip string) (bool, error) {
-	since, err := r.sinceRender(tip)
-	if err != nil || len(since.handMade) == 0 {
-		return false, err
+func (r *Repository) reverted(tip string, since sinceRender) (bool, error) {
+	if len(since.handMade) == 0 {
+		return false, nil
 	}
 	rendered, err := r.lockAt(since.render)
 	if since.cut || errors.Is(err, odb.ErrMissing) {
 		// Until a fetch brings what is needed, there are only the subjects to go by.
-		return slices.ContainsFunc(since.handMade, func(c odb.Commit) bool {
-			return strings.HasPrefix(c.Subject, `Revert "Render `)
-		}), nil
+		return slices.ContainsFunc(since.handMade, func(c odb.Commit) bool { return isRevert(c.Subject) }), nil
 	}
 	if err != nil || since.render == "" {
 		return false, err
 	}
 	current, err := r.lockAt(tip)
-	return current != rendered, err
+	return err == nil && current != rendered, err
 }
 
 // lockAt returns the hash of the lock in a commit, or zero if there is none.

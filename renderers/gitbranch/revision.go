@@ -14,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
+	"github.com/fleetc/fleetc/model/git"
 	"github.com/fleetc/fleetc/renderers/gitbranch/internal/odb"
 )
 
@@ -60,7 +61,7 @@ func checkRevision(ref string) error {
 func (r *Repository) commitOf(ctx context.Context, ref string) (string, error) {
 	id, err := r.git(ctx, "rev-parse", "--verify", "--end-of-options", ref+"^{commit}")
 	// A partial clone tries to fetch an id that it lacks, which is not allowed here.
-	if gitSaid(err, "Needed a single revision", "from promisor remote") {
+	if git.Said(err, "Needed a single revision", "from promisor remote") {
 		return "", nil
 	}
 	return id, err

@@ -18,7 +18,7 @@ type snapshot struct {
 	commit string
 	root   model.Hash
 	tree   *model.Tree
-	revert *RevertError // nil unless the last render was reverted
+	source string // the branch that it is published from, or "" if that is not recorded
 	foreign
 }
 
@@ -47,12 +47,13 @@ func (r *Repository) readSnapshot(commit, label string) (*snapshot, error) {
 		return nil, fmt.Errorf("branch %s: %w", label, err)
 	}
 	s.tree.ForeignUnits = s.hasUnits()
-	reverted, err := r.reverted(commit)
+	since, err := r.sinceRender(commit)
+	if err == nil {
+		s.source = since.source
+		s.tree.Reverted, err = r.brake(commit, label, since)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("branch %s: %w", label, err)
-	}
-	if reverted {
-		s.revert = &RevertError{Branch: label, Commit: commit}
 	}
 	return s, nil
 }

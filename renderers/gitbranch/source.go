@@ -190,13 +190,17 @@ func some(paths []string) string {
 }
 
 // Message returns the message for a commit rendered from this source: a title
-// that names it, the summary, and trailers with its id and author.
-func (s *Source) Message(summary string) string {
+// that names it, the summary, and trailers with its id and author. branch is
+// the one that the output is published from, or "".
+func (s *Source) Message(summary, branch string) string {
 	title := "Render uncommitted source"
 	trailers := ""
 	if s.Commit != "" {
 		title = "Render " + short(s.Commit)
 		trailers = "Source-Commit: " + s.Commit + "\n"
+		if branch != "" {
+			trailers += sourceBranchTrailer + ": " + branch + "\n"
+		}
 		if len(s.Uncommitted) > 0 {
 			title += " with uncommitted changes"
 			trailers += "Source-Dirty: true\n"

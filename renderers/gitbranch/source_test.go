@@ -50,7 +50,7 @@ func TestSourceBeforeTheFirstCommit(t *testing.T) {
 	got, err := r.open().Source(t.Context(), Inputs{Paths: []string{r.dir}})
 	check(t, err)
 	same(t, &Source{Branch: "main", Uncommitted: []string{"a.yaml"}}, got)
-	same(t, "Render uncommitted source\n", got.Message(""))
+	same(t, "Render uncommitted source\n", got.Message("", ""))
 }
 
 func TestMessageOfDirtySource(t *testing.T) {
@@ -62,5 +62,5 @@ func TestMessageOfDirtySource(t *testing.T) {
 Source-Commit: 0123456789
 Source-Dirty: true
 Co-authored-by: Ada <ada@example.com>
-`, source.Message("2 changed\n"))
+`, source.Message("2 changed\n", ""))
 }

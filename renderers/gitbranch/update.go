@@ -28,10 +28,10 @@ type update struct {
 	foreign
 }
 
-func (u *update) snapshot(commit, location string) *snapshot {
+func (u *update) snapshot(commit, location, source string) *snapshot {
 	tree := u.tree
 	tree.Location = location
-	return &snapshot{commit: commit, root: u.root, tree: &tree, foreign: u.foreign}
+	return &snapshot{commit: commit, root: u.root, tree: &tree, source: source, foreign: u.foreign}
 }
 
 // A family is the new objects at one path of all cluster folders. They are

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/web"
 	"github.com/fleetc/fleetc/renderers/internal/registry"
 )
 
@@ -39,13 +41,17 @@ type client struct {
 	outages []error // since the last success
 }
 
-func newClient(ctx context.Context, address string) (*client, error) {
+func newClient(ctx context.Context, address string, plainHTTP bool) (*client, error) {
 	base, err := registry.Parse(address)
 	if err != nil {
 		return nil, err
 	}
 	host, path, _ := strings.Cut(base, "/")
-	server, err := name.NewRegistry(host)
+	var lenience []name.Option
+	if plainHTTP || web.IsLoopback((&url.URL{Host: host}).Hostname()) {
+		lenience = append(lenience, name.Insecure) // HTTPS is still tried first
+	}
+	server, err := name.NewRegistry(host, lenience...)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +62,7 @@ func newClient(ctx context.Context, address string) (*client, error) {
 	}
 	options := []remote.Option{
 		remote.WithAuth(auth),
-		remote.WithTransport(newPatientTransport()),
+		remote.WithTransport(&patientTransport{inner: web.Transport{Inner: remote.DefaultTransport, PlainHTTP: plainHTTP}}),
 		remote.WithRetryBackoff(backoff),
 		remote.WithUserAgent("fleetc"),
 	}
@@ -69,8 +75,15 @@ func (c *client) reference(cluster string) name.Tag {
 	return c.registry.Repo(c.path, cluster).Tag(registry.Tag)
 }
 
-// holds reports whether a cluster's tag points at an artifact of that content.
-func (c *client) holds(ctx context.Context, cluster string, content model.Hash) (same bool, err error) {
+func (c *client) repository(cluster string) string { return c.reference(cluster).Repository.Name() }
+
+// held is what a cluster's tag points at.
+type held struct {
+	exists  bool
+	content string // its annotation, or "" if fleetc did not push it
+}
+
+func (c *client) holding(ctx context.Context, cluster string) (h held, err error) {
 	err = c.try(ctx, func() error {
 		found, err := c.puller.Get(ctx, c.reference(cluster))
 		// Some registries deny that a repository may be read until it exists.
@@ -81,11 +94,13 @@ func (c *client) holds(ctx context.Context, cluster string, content model.Hash) 
 		if err != nil {
 			return err
 		}
-		manifest, unreadable := v1.ParseManifest(bytes.NewReader(found.Manifest))
-		same = unreadable == nil && manifest.Annotations[contentAnnotation] == content.String()
+		h.exists = true
+		if manifest, unreadable := v1.ParseManifest(bytes.NewReader(found.Manifest)); unreadable == nil {
+			h.content = manifest.Annotations[contentAnnotation]
+		}
 		return nil
 	})
-	return same, err
+	return h, err
 }
 
 // upload sends the blobs of a cluster's artifact, which no agent sees until it is tagged.
@@ -149,12 +164,18 @@ func statusOf(err error) int {
 // advice says what to do about a failure.
 func (c *client) advice(err error) string {
 	const again = "run the command again: it pushes only what is still missing"
-	switch statusOf(err) {
-	case http.StatusUnauthorized, http.StatusForbidden:
+	// Registries refuse an immutable tag with several statuses, but all name the setting.
+	immutable := strings.Contains(strings.ToLower(err.Error()), "immutab")
+	switch status := statusOf(err); {
+	case status != 0 && immutable:
+		return fmt.Sprintf("let the tag %s of these repositories be moved, since the clusters follow it; then %s", registry.Tag, again)
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return fmt.Sprintf("docker login %s with the right to push, then %s", c.registry, again)
-	case http.StatusNotFound:
+	case status == http.StatusNotFound:
 		return "if the registry does not create repositories, create one for each cluster, then " + again
-	default:
+	case isOutage(err):
 		return again
+	default:
+		return fmt.Sprintf("the registry will refuse this again: look at its quotas, and at its rules for moving the tag %s", registry.Tag)
 	}
 }

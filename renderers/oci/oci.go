@@ -3,13 +3,15 @@
 //
 // The registry holds no state of fleetc's. Each run compares every artifact with
 // the published output, so it finishes whatever an earlier run left undone. Nothing
-// is ever deleted: a cluster that leaves the output keeps its last artifact.
+// is ever deleted: a cluster that leaves the output keeps its last artifact. An artifact
+// is replaced only by a later version of the output that it came from.
 package oci
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -25,7 +27,16 @@ import (
 // called one at a time.
 type Options struct {
 	// Address is REGISTRY/REPOSITORY, with or without oci:// before it.
-	Address string
+	Address   string
+	PlainHTTP bool // allow it to any host
+
+	// History yields what the output has held, and may be nil. An output that has none
+	// needs a Receipt: the path of a file in which Push notes what it has pushed.
+	History iter.Seq2[*model.Tree, error]
+	Receipt string
+	// Overwrite also replaces artifacts that neither accounts for.
+	Overwrite bool
+
 	// Progress counts the clusters whose artifacts have been dealt with.
 	Progress func(done, total int)
 	// Pushed is told of each artifact once its tag points at it.
@@ -52,11 +63,11 @@ const (
 // and after it has, and goes on until what it wrote is the newest. published must
 // look at the output afresh each time.
 func Push(ctx context.Context, opts Options, published func() (*model.Tree, error)) (Result, error) {
-	client, err := newClient(ctx, opts.Address)
+	client, err := newClient(ctx, opts.Address, opts.PlainHTTP)
 	if err != nil {
 		return Result{}, err
 	}
-	m := &mirror{Options: opts, client: client, published: published, outcomes: map[string]outcome{}}
+	m := &mirror{opts: opts, client: client, published: published, outcomes: map[string]outcome{}}
 	err = m.refresh()
 	for err == nil && len(m.pending()) > 0 {
 		err = m.pass(ctx, m.pending())
@@ -67,7 +78,7 @@ func Push(ctx context.Context, opts Options, published func() (*model.Tree, erro
 
 // A mirror is one run of Push.
 type mirror struct {
-	Options
+	opts      Options
 	client    *client
 	published func() (*model.Tree, error)
 	wanted    map[string]*model.Dir // the content of each cluster's artifact, as last published
@@ -87,6 +98,7 @@ type outcome struct {
 type job struct {
 	cluster  string
 	content  *model.Dir
+	held     held      // what it replaces
 	artifact *artifact // set once its blobs are uploaded
 }
 
@@ -115,15 +127,26 @@ func (m *mirror) pending() (jobs []*job) {
 // pass brings the jobs' artifacts up to date. It leaves pending those that a newer
 // output overtakes, before or after they were pushed.
 func (m *mirror) pass(ctx context.Context, jobs []*job) error {
-	count := workers.Counter(len(jobs), m.Progress)
-	stale := m.filter(jobs, func(j *job) (bool, error) {
-		same, err := m.client.holds(ctx, j.cluster, j.content.Hash)
-		if same {
+	count := workers.Counter(len(jobs), m.opts.Progress)
+	answered := m.filter(jobs, func(j *job) (_ bool, err error) {
+		j.held, err = m.client.holding(ctx, j.cluster)
+		return true, err
+	})
+	var stale []*job
+	for _, j := range answered {
+		if j.held.content == j.content.Hash.String() {
 			m.settle(j, outcome{})
 			count(1)
+		} else {
+			stale = append(stale, j)
 		}
-		return !same, err
-	})
+	}
+	if err := m.refuseStrangers(stale); err != nil {
+		return err
+	}
+	if err := m.keepReceipts(answered); err != nil {
+		return err
+	}
 	for batch := range slices.Chunk(stale, batchSize) {
 		uploaded := m.filter(batch, func(j *job) (_ bool, err error) {
 			j.artifact, err = m.client.upload(ctx, j.cluster, j.content)
@@ -155,8 +178,8 @@ func (m *mirror) moveTags(ctx context.Context, jobs []*job) error {
 	})
 	for _, j := range tagged {
 		m.settle(j, outcome{pushed: true})
-		if m.Pushed != nil {
-			m.Pushed(m.client.reference(j.cluster).String(), j.artifact.digest())
+		if m.opts.Pushed != nil {
+			m.opts.Pushed(m.client.reference(j.cluster).String(), j.artifact.digest())
 		}
 	}
 	return nil
@@ -205,11 +228,15 @@ func (m *mirror) result() (result Result, err error) {
 	if failed == nil {
 		return result, nil
 	}
-	const shown = 5
-	names := strings.Join(failed[:min(len(failed), shown)], ", ")
-	if len(failed) > shown {
-		names += fmt.Sprintf(" and %d more", len(failed)-shown)
-	}
 	cause := m.outcomes[failed[0]].err
-	return result, fmt.Errorf("cannot push to %s for %s: %w\n  %s", m.Address, names, cause, m.client.advice(cause))
+	return result, fmt.Errorf("cannot push to %s for %s: %w\n  %s", m.opts.Address, some(failed), cause, m.client.advice(cause))
+}
+
+func some(names []string) string {
+	const shown = 5
+	text := strings.Join(names[:min(len(names), shown)], ", ")
+	if len(names) > shown {
+		text += fmt.Sprintf(" and %d more", len(names)-shown)
+	}
+	return text
 }

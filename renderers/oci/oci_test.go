@@ -52,13 +52,14 @@ func same[T any](t testing.TB, want, got T) {
 type server struct {
 	t       testing.TB
 	address string
+	receipt string
 	// intercept sees each request first, and reports whether it has answered.
 	intercept atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
 	writes    atomic.Int64
 }
 
 func newServer(t testing.TB) *server {
-	s := &server{t: t}
+	s := &server{t: t, receipt: filepath.Join(t.TempDir(), "receipt")}
 	s.logIn("")
 	inner := registry.New(registry.Logger(log.New(io.Discard, "", 0)))
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -91,7 +92,7 @@ func (s *server) on(intercept func(http.ResponseWriter, *http.Request) bool) {
 func (s *server) heal() { s.intercept.Store(nil) }
 
 func (s *server) push(tree *model.Tree) (Result, error) {
-	return Push(s.t.Context(), Options{Address: s.address}, func() (*model.Tree, error) { return tree, nil })
+	return Push(s.t.Context(), Options{Address: s.address, Receipt: s.receipt}, func() (*model.Tree, error) { return tree, nil })
 }
 
 func (s *server) mustPush(tree *model.Tree, want Result) {
@@ -179,6 +180,42 @@ func TestUnitsTakeTheOldPathAwayAndForgottenClustersStay(t *testing.T) {
 	same(t, files{"clusters/ohio/ns/a.yaml": "ohio"}, s.pull("ohio").files)
 }
 
+func TestArtifactsOfAnotherOutputStay(t *testing.T) {
+	s := newServer(t)
+	s.mustPush(output("one"), Result{Pushed: 2})
+	push := func(version string, opts Options) error {
+		opts.Address = s.address
+		_, err := Push(t.Context(), opts, func() (*model.Tree, error) { return output(version), nil })
+		return err
+	}
+	history := func(version string) Options {
+		return Options{History: func(yield func(*model.Tree, error) bool) { yield(output(version), nil) }}
+	}
+	writes := s.writes.Load()
+	for _, opts := range []Options{{Receipt: filepath.Join(t.TempDir(), "receipt")}, history("other")} {
+		for range 2 {
+			wantError(t, push("two", opts), "artifacts for paris that this output never held")
+		}
+	}
+	same(t, writes, s.writes.Load())
+	check(t, push("two", history("one")))
+	check(t, push("three", Options{Overwrite: true}))
+}
+
+func TestRefusalThatWillNotPassIsNotToBeRetried(t *testing.T) {
+	s := newServer(t)
+	for reason, advice := range map[string]string{"the repository is immutable": "let the tag latest", "quota": "will refuse this again"} {
+		s.on(func(w http.ResponseWriter, r *http.Request) bool {
+			if tags(r, "paris") {
+				http.Error(w, reason, http.StatusBadRequest)
+			}
+			return tags(r, "paris")
+		})
+		_, err := s.push(output("one"))
+		wantError(t, err, advice)
+	}
+}
+
 func TestNextRunFinishesAFailedOne(t *testing.T) {
 	s := newServer(t)
 	s.on(func(w http.ResponseWriter, r *http.Request) bool {
@@ -219,7 +256,7 @@ func TestOlderRunLeavesTheNewestContent(t *testing.T) {
 				return false
 			})
 			var tagged []string
-			options := Options{Address: s.address, Pushed: func(string, string) {
+			options := Options{Address: s.address, Receipt: s.receipt, Pushed: func(string, string) {
 				tagged = append(tagged, s.pull("paris").files["clusters/paris/ns/a.yaml"])
 			}}
 			_, err := Push(t.Context(), options, func() (*model.Tree, error) { return tip.Load(), nil })
@@ -314,7 +351,7 @@ func TestAddresses(t *testing.T) {
 		"localhost:1/Acme/fleet":      `"Acme" cannot be part`,
 		"ada:hunter2@localhost:1/abc": "takes no credential",
 	} {
-		_, err := newClient(t.Context(), address)
+		_, err := newClient(t.Context(), address, false)
 		wantError(t, err, want)
 		if strings.Contains(err.Error(), "hunter2") {
 			t.Error(err)

@@ -6,16 +6,10 @@ import (
 	"strconv"
 	"sync"
 	"time"
-
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 )
 
-const (
-	// longestWait is the longest Retry-After that is waited for.
-	longestWait = 5 * time.Minute
-	// answerTimeout is how long a registry may take to begin its answer.
-	answerTimeout = time.Minute
-)
+// longestWait is the longest Retry-After that is waited for.
+const longestWait = 5 * time.Minute
 
 // A patientTransport holds all requests back for as long as a Retry-After asks.
 // The library retries above it, but does not read that header.
@@ -24,16 +18,6 @@ type patientTransport struct {
 
 	mutex  sync.Mutex
 	resume time.Time
-}
-
-func newPatientTransport() *patientTransport {
-	inner := remote.DefaultTransport
-	if standard, ok := inner.(*http.Transport); ok {
-		standard = standard.Clone()
-		standard.ResponseHeaderTimeout = answerTimeout
-		inner = standard
-	}
-	return &patientTransport{inner: inner}
 }
 
 // RoundTrip implements http.RoundTripper.

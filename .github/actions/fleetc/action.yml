@@ -11,13 +11,13 @@ inputs:
     description: The folder of the sources.
     default: .
   branch:
-    description: The output branch. Review fetches it; without it, review compares with the folder that fleetc.yaml names.
+    description: The output branch. Review fetches it; without it, review finds the output as fleetc does.
     default: ""
   oci:
     description: A REGISTRY/REPOSITORY that publish mirrors the branch to. Log in with docker login first.
     default: ""
   overwrite:
-    description: Whether to go on after a revert or a hand edit of the output, and discard that.
+    description: Whether to discard a revert, a forced push or a hand edit of the output, and artifacts that it never held.
     default: "false"
   cache:
     description: Whether to keep fleetc and its build cache between runs.

@@ -12,7 +12,7 @@ publish() {
   fleetc render --push ${BRANCH:+"--branch=$BRANCH"} $overwrite -- "$SOURCES" || status=$?
   # Also after a failure: a revert stops the render, and must still reach the registry.
   if [[ -n ${OCI:-} ]]; then
-    fleetc push "--oci=$OCI" ${BRANCH:+"--branch=$BRANCH"} -- "$SOURCES" || status=$?
+    fleetc push "--oci=$OCI" ${BRANCH:+"--branch=$BRANCH"} $overwrite -- "$SOURCES" || status=$?
   fi
   return "$status"
 }

@@ -35,10 +35,8 @@ type Store struct {
 func Open(dir string) (*Store, error) {
 	s := &Store{}
 	s.packs.Store(new([]*packFile))
-	for _, dir := range append([]string{dir}, filepath.SplitList(os.Getenv("GIT_ALTERNATE_OBJECT_DIRECTORIES"))...) {
-		if err := s.addDir(dir); err != nil {
-			return nil, err
-		}
+	if err := s.addDir(dir); err != nil {
+		return nil, err
 	}
 	return s, nil
 }

@@ -69,6 +69,7 @@ type Commit struct {
 	Parent  string // the first; empty if there is none
 	Author  string // name <email>
 	Subject string
+	footer  string // the message's last paragraph
 }
 
 // Commit returns the commit with a hexadecimal id.
@@ -91,5 +92,13 @@ func (s *Store) Commit(id string) (Commit, error) {
 	}
 	paragraph, _, _ := strings.Cut(strings.TrimSpace(message), "\n\n")
 	c.Subject = strings.Join(strings.Fields(paragraph), " ")
+	c.footer = message[strings.LastIndex(message, "\n\n")+1:]
 	return c, nil
+}
+
+// Trailer returns the value of a trailer of the message, or "".
+func (c Commit) Trailer(key string) string {
+	_, rest, _ := strings.Cut(c.footer, "\n"+key+": ")
+	value, _, _ := strings.Cut(rest, "\n")
+	return value
 }
