@@ -38,7 +38,7 @@ e2e: $(TOOLS) $(FLUX)
 
 # Rewrites the expected files. Read the diff before you commit it.
 golden:
-	go test ./golden ./cmd/fleetc -update
+	go test ./golden/rendered ./golden/recorded ./cmd/fleetc -update
 
 bench: $(TOOLS)
 	$(WITH_TOOLS) go test ./golden/bench ./compiler/internal/schedule ./renderers/oci -p 1 -run '^$$' -bench . -benchtime 3x -timeout 30m

@@ -1,4 +1,5 @@
-package golden
+// Package manual holds the manual and the tests to the code: see ../README.md.
+package manual
 
 import (
 	"go/ast"
@@ -15,6 +16,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 )
+
+const repository = "../.."
 
 // Users waive diagnostics by their codes, so none may come or go unnoticed.
 func TestEveryDiagnosticIsDocumented(t *testing.T) {
@@ -35,7 +38,7 @@ func TestEveryDiagnosticIsDocumented(t *testing.T) {
 
 // documentedCodes returns the severities of each code, as its row spells them.
 func documentedCodes(t *testing.T) map[string]string {
-	page, err := os.ReadFile("../docs/diagnostics.md")
+	page, err := os.ReadFile(repository + "/docs/diagnostics.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,11 +63,11 @@ type codeUses map[string]map[string]string
 func reportedCodes(t *testing.T) codeUses {
 	uses := codeUses{}
 	files := token.NewFileSet()
-	err := doublestar.GlobWalk(os.DirFS(".."), "{cmd,compiler,model,renderers}/**/*.go", func(path string, _ fs.DirEntry) error {
+	err := doublestar.GlobWalk(os.DirFS(repository), "{cmd,compiler,model,renderers}/**/*.go", func(path string, _ fs.DirEntry) error {
 		if strings.HasSuffix(path, "_test.go") {
 			return nil
 		}
-		file, err := parser.ParseFile(files, "../"+path, nil, parser.SkipObjectResolution)
+		file, err := parser.ParseFile(files, repository+"/"+path, nil, parser.SkipObjectResolution)
 		if err == nil && !slices.ContainsFunc(file.Imports, func(i *ast.ImportSpec) bool { return i.Path.Value == `"testing"` }) {
 			uses.scan(t, files, file)
 		}

@@ -1,4 +1,4 @@
-package golden
+package manual
 
 import (
 	"os"
@@ -15,9 +15,9 @@ func TestEveryPolicyFieldIsDocumented(t *testing.T) {
 	for dialect, pages := range map[string]string{"kubefleet": "kubefleet", "karmada": "karmada ack-one"} {
 		var named string
 		for page := range strings.FieldsSeq(pages) {
-			named += strings.Join(code.FindAllString(readAll(t, "../docs/"+page+".md"), -1), " ")
+			named += strings.Join(code.FindAllString(readAll(t, repository+"/docs/"+page+".md"), -1), " ")
 		}
-		for _, field := range tag.FindAllStringSubmatch(readAll(t, "../compiler/internal/bind/"+dialect+"/*.go"), -1) {
+		for _, field := range tag.FindAllStringSubmatch(readAll(t, repository+"/compiler/internal/bind/"+dialect+"/*.go"), -1) {
 			if !regexp.MustCompile(`\b` + field[1] + `\b`).MatchString(named) {
 				t.Errorf("docs/%s.md does not name the field %s", dialect, field[1])
 			}

@@ -1,4 +1,5 @@
-package golden
+// Package recorded holds fleetc to what real hubs did: see ../README.md.
+package recorded
 
 import (
 	"cmp"
@@ -20,8 +21,19 @@ import (
 
 	"github.com/fleetc/fleetc/compiler"
 	"github.com/fleetc/fleetc/compiler/source"
+	"github.com/fleetc/fleetc/golden/internal/expect"
 	"github.com/fleetc/fleetc/model"
 )
+
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
 
 // A recording is a step's want.yaml.
 type recording struct {
@@ -33,6 +45,17 @@ type recording struct {
 
 func (r recording) refused() bool { return r.Outcome == "rejected" || r.Outcome == "override-failed" }
 
+// objects returns the recorded objects by cluster and identity.
+func (r recording) objects() map[string]object {
+	all := map[string]object{}
+	for cluster, objects := range r.Clusters {
+		for _, o := range objects {
+			all[cluster+" "+o.identity()] = o
+		}
+	}
+	return all
+}
+
 // An object is of any kind, so its shape is not known.
 type object map[string]any
 
@@ -42,10 +65,10 @@ type takeoverRow struct {
 	Diffs, Drifts                  []string
 }
 
-// readList reads a file of recorded/ whose lines are a key, a space and a value.
+// readList reads a file whose lines are a key, a space and a value.
 func readList(t *testing.T, name string) map[string]string {
 	list := map[string]string{}
-	for line := range strings.Lines(string(must(os.ReadFile("recorded/" + name))(t))) {
+	for line := range strings.Lines(string(must(os.ReadFile(name))(t))) {
 		if key, value, _ := strings.Cut(strings.TrimSpace(line), " "); key != "#" {
 			list[key] = strings.TrimSpace(value)
 		}
@@ -64,17 +87,17 @@ type step struct {
 func TestRecorded(t *testing.T) {
 	refusals := readList(t, "refusals.txt")
 	differences := readList(t, "differences.txt")
-	cases := must(filepath.Glob("recorded/*/*.txtar"))(t)
+	cases := must(filepath.Glob("*/*.txtar"))(t)
 	if len(cases) == 0 {
 		t.Fatal("there are no recorded cases")
 	}
 	for _, path := range cases {
-		name := strings.TrimSuffix(filepath.ToSlash(path)[len("recorded/"):], ".txtar")
+		name := strings.TrimSuffix(filepath.ToSlash(path), ".txtar")
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			steps := readSteps(t, path, name)
 			if difference, differs := differences[name]; differs {
-				checkDifference(t, steps, difference)
+				checkDifference(t, name, steps, difference)
 				return
 			}
 			var previous *model.Tree
@@ -98,7 +121,7 @@ func readSteps(t *testing.T, path, name string) (steps []step) {
 		s.sources = source.Load(t.Context(), filepath.Join(dir, "in"), source.Options{})
 		s.options = compiler.NewOptions(s.sources.Config)
 		s.options.Check = false // a hub places what a member's API server refuses
-		s.options.Now = now
+		s.options.Now = expect.Now
 		s.options.AllowRemovals = true
 		if _, err := os.Stat(filepath.Join(dir, "observed")); err == nil {
 			dumps, diags := source.LoadDumps(t.Context(), filepath.Join(dir, "observed"))
@@ -137,32 +160,8 @@ func (s step) run(t *testing.T, previous *model.Tree, refusal string) *model.Tre
 		t.Error(mismatch)
 	}
 	again := must(compiler.Compile(t.Context(), s.sources, plan.Tree, s.options))(t)
-	if diff := gocmp.Diff(files(t, plan.Tree), files(t, again.Tree)); diff != "" {
-		t.Errorf("a second render changes the output (-first +second):\n%s", diff)
-	}
+	expect.Settled(t, plan.Tree, again.Tree)
 	return plan.Tree
-}
-
-// checkDifference makes sure that fleetc does as the hub up to the listed step, and
-// there does otherwise without an error, and with the listed warning if there is one.
-func checkDifference(t *testing.T, steps []step, difference string) {
-	number, code, _ := strings.Cut(difference, " ")
-	steps = steps[:must(strconv.Atoi(number))(t)]
-	var previous *model.Tree
-	for _, s := range steps[:len(steps)-1] {
-		previous = s.run(t, previous, "")
-	}
-	last := steps[len(steps)-1]
-	plan, err := compiler.Compile(t.Context(), last.sources, previous, last.options)
-	if err != nil {
-		t.Fatal(err, plan.Diagnostics)
-	}
-	if !last.want.refused() && comparePlacement(t, plan, last.want) == "" {
-		t.Error("fleetc does as the hub: take the case out of differences.txt and the manual")
-	}
-	if code != "" && !warns(plan, code) {
-		t.Errorf("there is no warning[%s] among %v", code, plan.Diagnostics)
-	}
 }
 
 func warns(plan *model.Plan, code string) bool {
@@ -175,39 +174,43 @@ func checkRefusal(t *testing.T, plan *model.Plan, err error, want string) {
 	if !errors.Is(err, compiler.ErrFailed) || plan.Tree != nil {
 		t.Fatalf("Compile returned %v, want ErrFailed and no tree", err)
 	}
-	var got []string
-	for _, d := range plan.Diagnostics {
-		if d.Severity == model.Error {
-			got = append(got, fmt.Sprintf("%s@%s:%d", d.Code, filepath.Base(d.Pos.Path()), d.Pos.Line))
-		}
-	}
-	if got := strings.Join(slices.Compact(got), " "); got != want {
+	if got := errorsOf(plan); got != want {
 		t.Errorf("errors are %q, and refusals.txt says %q\n%v", got, want, plan.Diagnostics)
 	}
 }
 
-// comparePlacement says how the plan differs from the recording, or returns "".
-func comparePlacement(t *testing.T, plan *model.Plan, want recording) string {
+// errorsOf returns the errors as refusals.txt spells them.
+func errorsOf(plan *model.Plan) string {
+	var found []string
+	for _, d := range plan.Diagnostics {
+		if d.Severity == model.Error {
+			found = append(found, fmt.Sprintf("%s@%s:%d", d.Code, filepath.Base(d.Pos.Path()), d.Pos.Line))
+		}
+	}
+	return strings.Join(slices.Compact(found), " ")
+}
+
+// reasonOf returns why a plan is unfulfilled. Of several reasons, a recording has the
+// first in the alphabet.
+func reasonOf(plan *model.Plan) string {
 	var reasons []string
 	for _, p := range plan.Placements {
 		for _, b := range p.Bindings {
 			reasons = append(reasons, strings.Replace(b.Unfulfilled, "DependentOverrideMissing", "spec.dependentOverrides", 1))
 		}
 	}
-	// Of several reasons, a recording has the first in the alphabet.
-	if got := cmp.Or(slices.Sorted(slices.Values(reasons))...); got != want.Reason {
+	return cmp.Or(slices.Sorted(slices.Values(reasons))...)
+}
+
+// comparePlacement says how the plan differs from the recording, or returns "".
+func comparePlacement(t *testing.T, plan *model.Plan, want recording) string {
+	if got := reasonOf(plan); got != want.Reason {
 		return fmt.Sprintf("the reason is %q, want %q", got, want.Reason)
 	}
 	if warns(plan, "unfulfilled") != (want.Outcome == "unfulfilled") {
 		return fmt.Sprintf("the outcome is %s, and the diagnostics are %v", want.Outcome, plan.Diagnostics)
 	}
-	wanted := map[string]object{}
-	for cluster, objects := range want.Clusters {
-		for _, o := range objects {
-			wanted[cluster+" "+o.identity()] = o
-		}
-	}
-	if diff := gocmp.Diff(wanted, delivered(t, plan.Tree)); diff != "" {
+	if diff := gocmp.Diff(want.objects(), delivered(t, plan.Tree)); diff != "" {
 		return "objects (-hub +fleetc):\n" + diff
 	}
 	return ""
