@@ -23,14 +23,16 @@ func vendorCommand() *cli.Command {
 			"Examples:\n" +
 			"  fleetc vendor fleet\n" +
 			"  fleetc vendor --update",
-		Flags:  append([]cli.Flag{update}, readingFlags()...),
+		Flags:  append([]cli.Flag{update, plainHTTPFlag("")}, readingFlags()...),
 		Action: withSession(vendor),
 	}
 }
 
 func vendor(c *cli.Context, s *session) error {
 	s.progress.stop() // git may ask for a password
-	copies, diags := source.Vendor(c.Context, s.dir, source.VendorOptions{Options: s.reading, Update: c.Bool("update")})
+	copies, diags := source.Vendor(c.Context, s.dir, source.VendorOptions{
+		Options: s.reading, Update: c.Bool("update"), PlainHTTP: c.Bool("plain-http"),
+	})
 	if err := printDiagnostics(c.App.ErrWriter, diags); err != nil {
 		return err
 	}

@@ -13,6 +13,8 @@ type VendorOptions struct {
 	Options
 	// Update fetches everything anew, and moves the pins to what is there now.
 	Update bool
+	// PlainHTTP allows it to other machines than this.
+	PlainHTTP bool
 }
 
 // A Copy is a remote base, file or chart that is, or was, in the vendor folder.
@@ -37,7 +39,7 @@ func Vendor(ctx context.Context, dir string, opts VendorOptions) ([]Copy, model.
 	if diags.Has(model.Error) {
 		return nil, diags.Sorted()
 	}
-	session := fetch.NewSession(ctx, r, opts.Update, &diags)
+	session := fetch.NewSession(ctx, r, fetch.Options{Update: opts.Update, PlainHTTP: opts.PlainHTTP}, &diags)
 	if session == nil {
 		return nil, diags.Sorted()
 	}
