@@ -37,6 +37,7 @@ func Check(in *read.Inputs, goals []*patch.Goal, diags *model.Diagnostics) {
 				leaky[o.ID] = true
 				reportLeaks(o.ID, leaks, diags)
 			}
+			checkHasRecord(o, diags)
 		}
 	}
 	for _, goal := range goals {
@@ -46,6 +47,21 @@ func Check(in *read.Inputs, goals []*patch.Goal, diags *model.Diagnostics) {
 					checkStillEncrypted(d.ID, v, in.Previous, diags)
 				}
 			}
+		}
+	}
+}
+
+// checkHasRecord reports a Secret whose ciphertext would be taken for its value.
+func checkHasRecord(o *model.Object, diags *model.Diagnostics) {
+	if !o.Is("", "Secret") || secret.Encrypted(o.Root) {
+		return
+	}
+	for _, f := range slices.Concat(o.Root.Get("data").AsMap(), o.Root.Get("stringData").AsMap()) {
+		if secret.IsCiphertext(f.Value.AsString()) {
+			diags.Errorf(f.Value.Pos, "sops-input",
+				"%s has ciphertext in %s but no sops block, so nothing could decrypt it", o.ID, f.Key).
+				About(o.ID).Hintf("restore the file from git; to copy a value from another file, use `sops edit`")
+			return
 		}
 	}
 }
