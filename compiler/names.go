@@ -7,6 +7,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/lookup"
 )
 
 // names are the placements and clusters that the options name.
@@ -49,7 +50,7 @@ func (n names) lookUp(flag string, written []string, diags *model.Diagnostics) m
 	}
 	named := map[model.ID]bool{}
 	for _, name := range written {
-		id, err := model.Lookup(ids, name)
+		id, err := lookup.ID(ids, name)
 		if err != nil {
 			diag := diags.Errorf(model.Pos{}, "invalid-option", "%s takes a placement, and %v", flag, err)
 			diag.Hint = words.Suggest(name, known)

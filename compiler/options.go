@@ -14,7 +14,7 @@ import (
 // Options are what a render is asked to do. Start from [NewOptions], since the
 // zero Options check nothing, whatever fleetc.yaml says.
 //
-// A placement is named as [model.Lookup] says.
+// A placement is named as package lookup says.
 type Options struct {
 	// Dumps is the live state by cluster name, or nil if there is none.
 	Dumps map[string]*model.Dump

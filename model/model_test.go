@@ -83,20 +83,3 @@ func TestFoldersHashAsInGit(t *testing.T) {
 		t.Errorf("Changes (-want +got):\n%s", diff)
 	}
 }
-
-func TestLookup(t *testing.T) {
-	ids := []ID{{Kind: "Wide", Name: "web"}, {Kind: "Narrow", Namespace: "a", Name: "web"}, {Kind: "Narrow", Namespace: "a", Name: "api"}, {Kind: "Narrow", Namespace: "b", Name: "api"}}
-	for name, want := range map[string]string{
-		"web": "Wide web", "a/web": "Narrow a/web", "narrow/web": "Narrow a/web", "Narrow/b/api": "Narrow b/api",
-		"api": `"api" could be any of Narrow/a/api, Narrow/b/api`, "db": `none is named "db"`,
-	} {
-		id, err := Lookup(ids, name)
-		got := id.String()
-		if err != nil {
-			got = err.Error()
-		}
-		if got != want {
-			t.Errorf("Lookup(%q) gives %s, want %s", name, got, want)
-		}
-	}
-}

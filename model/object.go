@@ -2,9 +2,6 @@ package model
 
 import (
 	"cmp"
-	"fmt"
-	"path"
-	"slices"
 	"strings"
 )
 
@@ -61,35 +58,3 @@ func (o *Object) APIVersion() string { return o.Root.Get("apiVersion").AsString(
 
 // Pos returns where the object starts.
 func (o *Object) Pos() Pos { return o.Root.Pos }
-
-// Lookup returns the one of the identities that a user means by name, which is
-// NAME, NAMESPACE/NAME, KIND/NAME or KIND/NAMESPACE/NAME. A bare name means the
-// cluster-scoped one if there are several.
-func Lookup(ids []ID, name string) (ID, error) {
-	var found []ID
-	for _, id := range ids {
-		full := path.Join(id.Namespace, id.Name)
-		kind, rest, _ := strings.Cut(name, "/")
-		withKind := strings.EqualFold(kind, id.Kind) && (rest == id.Name || rest == full)
-		if (name == id.Name || name == full || withKind) && !slices.Contains(found, id) {
-			found = append(found, id)
-		}
-	}
-	exact := slices.DeleteFunc(slices.Clone(found), func(id ID) bool {
-		return name != path.Join(id.Namespace, id.Name)
-	})
-	switch {
-	case len(exact) == 1:
-		return exact[0], nil
-	case len(found) == 1:
-		return found[0], nil
-	case len(found) == 0:
-		return ID{}, fmt.Errorf("none is named %q", name)
-	}
-	var spellings []string
-	for _, id := range found {
-		spellings = append(spellings, path.Join(id.Kind, id.Namespace, id.Name))
-	}
-	slices.Sort(spellings)
-	return ID{}, fmt.Errorf("%q could be any of %s", name, strings.Join(spellings, ", "))
-}

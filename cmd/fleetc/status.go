@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/lookup"
 	"github.com/fleetc/fleetc/renderers/reports"
 )
 
@@ -63,7 +64,7 @@ func findPlacement(plan *model.Plan, name string) (model.ID, error) {
 			others = append(others, p.Name)
 		}
 	}
-	id, err := model.Lookup(ids, name)
+	id, err := lookup.ID(ids, name)
 	switch {
 	case err == nil:
 		return id, nil

@@ -34,6 +34,10 @@ const (
 
 func isSecretKind(v *model.Value) bool { return v.Get("kind").AsString() == "Secret" }
 
+func hasAny(v *model.Value, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return v.Get(key) != nil })
+}
+
 func (e exposure) hides(scalar *model.Value) bool {
 	switch {
 	case scalar.Type == model.Null:
@@ -54,7 +58,7 @@ func (e exposure) identifies() bool {
 // field returns the exposure of the value of key in parent.
 func (e exposure) field(parent *model.Value, key string) exposure {
 	// Without values, a map of the kind Secret is a mere reference to one.
-	if e.zone < secretObject && isSecretKind(parent) && (parent.Get("data") != nil || parent.Get("stringData") != nil) {
+	if e.zone < secretObject && isSecretKind(parent) && hasAny(parent, "data", "stringData") {
 		e.zone = secretObject
 	}
 	switch {
@@ -74,13 +78,13 @@ func (e exposure) field(parent *model.Value, key string) exposure {
 		return at
 	case key == "value" && isSecretEntry(parent):
 		return exposure{zone: credentials, named: true}
-	case key == "key" && (parent.Get("name") != nil || parent.Get("path") != nil || parent.Get("secretName") != nil):
+	case key == "key" && hasAny(parent, "name", "path", "secretName"):
 		return exposure{} // it picks an entry of a Secret
 	}
 	switch role := credential.RoleOf(key); {
-	case role == credential.HoldsCredentials || e.zone == credentials && role != credential.IsReference:
+	case role == credential.HoldsCredentials, e.zone == credentials && role != credential.IsReference:
 		return exposure{zone: credentials}
-	case role == credential.IsCredential || key == "key" && credential.OwnsKey(e.key):
+	case role == credential.IsCredential, key == "key" && credential.OwnsKey(e.key):
 		return exposure{named: true, key: key}
 	default:
 		return exposure{key: key}

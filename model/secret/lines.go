@@ -26,7 +26,8 @@ func ShownLines(f *model.File) []string {
 	loosePartsAreSecret := slices.Contains(secret, true) || namesSecretFile(f.Path)
 	var lines []string
 	for i, document := range documents {
-		hidden := secret[i] || loosePartsAreSecret && !statesKind().MatchString(document)
+		isSecretPart := loosePartsAreSecret && !statesKind().MatchString(document)
+		hidden := secret[i] || isSecretPart
 		for line := range strings.Lines(document) {
 			if hidden {
 				line = ""

@@ -76,7 +76,7 @@ func (r Redactor) redact(v *model.Value, at exposure) *model.Value {
 		return r.redactFields(v, at)
 	case v.Type == model.List:
 		return r.redactItems(v, at)
-	case at.hides(v) || !at.identifies() && r.holdsKnown(v.Text):
+	case at.hides(v), !at.identifies() && r.holdsKnown(v.Text):
 		return &model.Value{Type: model.String, Implied: v.Implied, Pos: v.Pos, Text: r.mask(v.Text)}
 	}
 	text := credential.Mask(v.Text, credential.Find(v.Text), r.mask)

@@ -225,8 +225,9 @@ func (o outliner) field(f model.FieldChange) diffDetail {
 		return o.code(cmp.Or(text, `""`))
 	}
 	text := o.code(f.Field) + ": "
+	showsValue := f.Before+f.After != ""
 	switch {
-	case f.Lines != nil || f.Before+f.After == "":
+	case f.Lines != nil || !showsValue:
 		text += string(f.Op)
 	case f.Op == model.FieldAdded:
 		text += "added " + value(f.After)
@@ -238,7 +239,7 @@ func (o outliner) field(f model.FieldChange) diffDetail {
 	if f.Within != "" {
 		text += ", in " + value(f.Within)
 	}
-	if f.Secret && (f.Lines != nil || f.Before+f.After != "") {
+	if f.Secret && (f.Lines != nil || showsValue) {
 		text += "; a secret in it changes too"
 	} else if f.Secret {
 		text += " (secret)"

@@ -165,11 +165,12 @@ func (e *explainer) object() {
 	e.Subject = refTo(e.id, model.Pos{})
 	selected, parts := e.findSource()
 	isSelected := func(o *model.Object) bool { return selected != nil && o.ID == selected.ID }
-	concerns := func(id model.ID) bool { return slices.Contains(parts, id) || selected != nil && id == selected.ID }
+	concerns := func(id model.ID) bool { return slices.Contains(parts, id) || (selected != nil && id == selected.ID) }
 	var all []*model.Delivery
 	e.bindings(func(b *model.Binding) {
 		deliveries := slices.DeleteFunc(slices.Clone(b.Deliveries), func(d *model.Delivery) bool {
-			return !slices.Contains(parts, d.ID) && (d.Source == nil || d.Source.ID != e.id)
+			madeFromSubject := d.Source != nil && d.Source.ID == e.id
+			return !slices.Contains(parts, d.ID) && !madeFromSubject
 		})
 		if len(deliveries) == 0 && !slices.ContainsFunc(b.Objects, isSelected) {
 			return

@@ -22,11 +22,11 @@ type explainedUnit struct {
 }
 
 func (e *explainer) addInputs(view bindingView) {
-	if view.Build == nil {
+	if view.binding.Build == nil {
 		return
 	}
 	for _, c := range view.delivered.Intersect(e.scope) {
-		build := view.Build(c)
+		build := view.binding.Build(c)
 		if build == nil {
 			continue // only a hold keeps the objects there
 		}

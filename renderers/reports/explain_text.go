@@ -18,19 +18,19 @@ func Explain(w io.Writer, plan *model.Plan, opts ExplainOptions) error {
 	if err != nil {
 		return err
 	}
-	t := &explainText{textSheet: textSheet{palette: palette(opts.Colour)}, explanation: e}
-	t.caveats(t.Warnings)
-	t.heading(t.Subject.String(), t.Subject.Source)
+	t := &explainText{textSheet: textSheet{palette: palette(opts.Colour)}, facts: e}
+	t.caveats(t.facts.Warnings)
+	t.heading(t.facts.Subject.String(), t.facts.Subject.Source)
 	t.answer(len(plan.Clusters))
 	t.units()
-	for _, d := range t.Decisions {
+	for _, d := range t.facts.Decisions {
 		t.decision(d)
 	}
 	t.inputs()
 	t.losses()
 	t.edits()
-	t.absences("Withheld", t.Withheld)
-	t.absences("Removed by this render", t.Removals)
+	t.absences("Withheld", t.facts.Withheld)
+	t.absences("Removed by this render", t.facts.Removals)
 	if t.cut {
 		t.line("", "")
 		t.line(faint, "For what is cut short, add --cluster NAME or -o json.")
@@ -41,8 +41,8 @@ func Explain(w io.Writer, plan *model.Plan, opts ExplainOptions) error {
 
 type explainText struct {
 	textSheet
-	*explanation
-	cut bool // something was left out
+	facts *explanation
+	cut   bool // something was left out
 }
 
 // shownGroups is how many different reasons or values are shown side by side.
@@ -65,31 +65,31 @@ var roleVerbs = map[subjectRole]struct{ does, doesNot string }{
 
 // answer is the whole explanation in a line.
 func (t *explainText) answer(fleet int) {
-	if t.Envelope != nil {
-		t.line("", "  It is inside %s.", withSource(t.Envelope.String(), t.Envelope.Source))
+	if t.facts.Envelope != nil {
+		t.line("", "  It is inside %s.", withSource(t.facts.Envelope.String(), t.facts.Envelope.Source))
 	}
-	does := roleVerbs[t.Role].does
+	does := roleVerbs[t.facts.Role].does
 	switch {
-	case t.Nowhere != "":
-		t.line(yellow, "  It %s no cluster: %s.", does, t.Nowhere)
-	case t.Cluster != "" && len(t.Clusters) == 0:
-		t.line(yellow, "  It %s %s.", roleVerbs[t.Role].doesNot, t.Cluster)
-	case t.Cluster != "":
-		t.line("", "  It %s %s.", does, t.Cluster)
-	case len(t.Clusters) == 0:
+	case t.facts.Nowhere != "":
+		t.line(yellow, "  It %s no cluster: %s.", does, t.facts.Nowhere)
+	case t.facts.Cluster != "" && len(t.facts.Clusters) == 0:
+		t.line(yellow, "  It %s %s.", roleVerbs[t.facts.Role].doesNot, t.facts.Cluster)
+	case t.facts.Cluster != "":
+		t.line("", "  It %s %s.", does, t.facts.Cluster)
+	case len(t.facts.Clusters) == 0:
 		t.line(yellow, "  It %s no cluster in this render.", does)
 	default:
-		t.line("", "  It %s %d of %s: %s.", does, len(t.Clusters), count(fleet, "cluster"), t.names(t.Clusters))
+		t.line("", "  It %s %d of %s: %s.", does, len(t.facts.Clusters), count(fleet, "cluster"), t.names(t.facts.Clusters))
 	}
 }
 
 func (t *explainText) units() {
-	for _, u := range t.Units {
+	for _, u := range t.facts.Units {
 		text := "It is in the unit " + u.Name
-		if t.Role == rolePlacement {
+		if t.facts.Role == rolePlacement {
 			text = "It has objects in the unit " + u.Name
 		}
-		if len(u.Clusters) < len(t.Clusters) {
+		if len(u.Clusters) < len(t.facts.Clusters) {
 			text += " on " + t.names(u.Clusters)
 		}
 		if len(u.After) > 0 {
@@ -102,19 +102,19 @@ func (t *explainText) units() {
 // inputs shows only a few of those that are named in one place, such as the values
 // of a variable that differs on each cluster.
 func (t *explainText) inputs() {
-	if len(t.Inputs) == 0 {
+	if len(t.facts.Inputs) == 0 {
 		return
 	}
 	t.heading("Made from", "")
 	var rows []sheetRow
 	var rest int
 	perSource := map[string]int{}
-	for _, input := range t.Inputs {
+	for _, input := range t.facts.Inputs {
 		perSource[input.Source]++
 		row := []string{withSource(input.Input, input.Source)}
 		switch {
-		case t.Cluster != "":
-		case len(input.Clusters) == len(t.Clusters):
+		case t.facts.Cluster != "":
+		case len(input.Clusters) == len(t.facts.Clusters):
 			row = append(row, "on all")
 		case perSource[input.Source] > shownGroups || len(rows) >= shownInputs:
 			rest++
@@ -132,7 +132,7 @@ func (t *explainText) inputs() {
 }
 
 func (t *explainText) decision(d *explainedDecision) {
-	if t.Role == roleObject {
+	if t.facts.Role == roleObject {
 		t.heading("Placed by "+d.Placement.String(), d.Placement.Source)
 	} else {
 		t.heading("Places "+t.objects(d.Objects), "")
@@ -214,14 +214,14 @@ func (t *explainText) verdicts(verdicts []explainedVerdict) {
 }
 
 func (t *explainText) losses() {
-	if len(t.Lost) > 0 {
+	if len(t.facts.Lost) > 0 {
 		t.heading("Policies that lost", "")
 	}
-	for _, l := range t.Lost {
+	for _, l := range t.facts.Lost {
 		switch loser := withSource(l.Policy.String(), l.Policy.Source); {
-		case t.Role == roleObject:
+		case t.facts.Role == roleObject:
 			t.line("", "  %s: %s", loser, l.Reason)
-		case l.Policy == t.Subject:
+		case l.Policy == t.facts.Subject:
 			winner := withSource(l.Winner.String(), l.Winner.Source)
 			t.line("", "  This one loses %s to %s: %s", l.Object, winner, l.Reason)
 		default:
@@ -232,8 +232,8 @@ func (t *explainText) losses() {
 
 func (t *explainText) edits() {
 	var object explainedRef
-	for _, edit := range t.Edits {
-		if edit.Object != object && edit.Object.String() == t.Subject.String() {
+	for _, edit := range t.facts.Edits {
+		if edit.Object != object && edit.Object.String() == t.facts.Subject.String() {
 			t.heading("Changed fields", "")
 		} else if edit.Object != object {
 			t.heading("Changed fields of "+edit.Object.String(), "")
@@ -242,7 +242,7 @@ func (t *explainText) edits() {
 		t.line(cyan, "  %s, by %s", edit.Path, withSource(edit.Policy.String(), edit.Policy.Source))
 		t.values(edit.Values)
 	}
-	if len(t.Edits) == 0 && len(t.Clusters) > 0 {
+	if len(t.facts.Edits) == 0 && len(t.facts.Clusters) > 0 {
 		t.line("", "")
 		t.line("", "No rule changes a field in this render.")
 	}
@@ -253,7 +253,7 @@ func (t *explainText) values(values []*explainedValue) {
 	var rest int
 	for i, v := range values {
 		switch {
-		case t.Cluster != "":
+		case t.facts.Cluster != "":
 			rows = append(rows, sheetRow{"", []string{v.spell(func(text string) string { return text })}})
 		case i < shownGroups || len(values) == shownGroups+1:
 			rows = append(rows, sheetRow{"", []string{v.spell(abridged), "on " + t.names(v.Clusters)}})

@@ -56,7 +56,7 @@ var outcomeOrder = []model.Outcome{
 
 // A bindingView is a binding as far as it concerns the subject.
 type bindingView struct {
-	*model.Binding
+	binding   *model.Binding
 	delivered model.ClusterSet
 	blocked   map[*model.Cluster][]model.Finding
 	withheld  map[*model.Cluster]model.Withholding // the first for each cluster
@@ -64,7 +64,7 @@ type bindingView struct {
 
 func newBindingView(b *model.Binding, deliveries []*model.Delivery, concerns func(model.ID) bool) bindingView {
 	view := bindingView{
-		Binding:  b,
+		binding:  b,
 		blocked:  map[*model.Cluster][]model.Finding{},
 		withheld: map[*model.Cluster]model.Withholding{},
 	}
@@ -88,15 +88,15 @@ func newBindingView(b *model.Binding, deliveries []*model.Delivery, concerns fun
 
 // addDecision names the objects, which is for when they are not the subject.
 func (e *explainer) addDecision(view bindingView, objects []*model.Object) {
-	p := view.Placement
+	p := view.binding.Placement
 	d := &explainedDecision{
 		Placement:   refTo(p.ID, p.Pos),
 		Policy:      p.Summary,
-		Steps:       view.Steps,
-		Cause:       view.Cause,
-		Unfulfilled: view.Shortfall,
+		Steps:       view.binding.Steps,
+		Cause:       view.binding.Cause,
+		Unfulfilled: view.binding.Shortfall,
 	}
-	for _, share := range view.Shares {
+	for _, share := range view.binding.Shares {
 		if clusters := share.Clusters.Intersect(e.scope); len(clusters) > 0 {
 			d.Replicas = append(d.Replicas, explainedShare{share.Replicas, clusters.Names()})
 		}
@@ -135,7 +135,7 @@ func (b bindingView) verdicts(clusters model.ClusterSet, subject model.ID) (grou
 
 // verdict is the scheduler's, unless something after it has the last word.
 func (b bindingView) verdict(c *model.Cluster, subject model.ID) clusterVerdict {
-	scheduled := b.Verdict(c)
+	scheduled := b.binding.Verdict(c)
 	instead := func(outcome model.Outcome, reason string, pos model.Pos) clusterVerdict {
 		scheduling := fmt.Sprintf("%s: %s", scheduled.Outcome, withSource(scheduled.Reason, fileLine(scheduled.Pos)))
 		return clusterVerdict{outcome, reason, fileLine(pos), scheduling}
@@ -146,7 +146,7 @@ func (b bindingView) verdict(c *model.Cluster, subject model.ID) clusterVerdict 
 		}
 		return instead(outcomeNotTakenOver, describeBlocked(findings, subject), model.Pos{})
 	}
-	for _, h := range b.Holds {
+	for _, h := range b.binding.Holds {
 		switch {
 		case !h.Clusters.Has(c):
 		case h.Reason == model.HeldReportOnly:

@@ -18,7 +18,7 @@ type StatusOptions struct {
 
 // A placementView is a placement with what the plan works out about it on request.
 type placementView struct {
-	*model.Placement
+	placement *model.Placement
 	standings []model.Standing
 	units     model.Units // those that have any of its objects
 }
@@ -32,7 +32,7 @@ func (o StatusOptions) views(plan *model.Plan) ([]placementView, error) {
 		if o.Placement != (model.ID{}) && o.Placement != p.ID {
 			continue
 		}
-		view := placementView{Placement: p, units: units.ofPlacement(p)}
+		view := placementView{placement: p, units: units.ofPlacement(p)}
 		if p.Standings != nil {
 			view.standings = p.Standings()
 		}

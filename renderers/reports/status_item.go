@@ -35,15 +35,15 @@ func newStatusItem(plan *model.Plan, p placementView, opts StatusOptions) status
 		}
 	}
 	status.Conditions = b.conditions(status.PlacementStatuses)
-	_, sentences := shortfalls(p.Placement)
+	_, sentences := shortfalls(p.placement)
 	for _, sentence := range sentences {
 		failed := b.condition("Scheduled", conditionFalse, "ScheduleFailed", sentence)
 		status.PlacementStatuses = append(status.PlacementStatuses, clusterStatus{Conditions: []statusCondition{failed}})
 	}
-	for _, h := range mergedHolds(p.Placement) {
+	for _, h := range mergedHolds(p.placement) {
 		status.Holds = append(status.Holds, statusHold{h.Reason, h.WaitsFor, stampOf(h.Until), h.Clusters.Names()})
 	}
-	return statusItem{cmp.Or(p.APIVersion, apiVersion), p.Kind, namespacedName{p.Name, p.Namespace}, status}
+	return statusItem{cmp.Or(p.placement.APIVersion, apiVersion), p.placement.Kind, namespacedName{p.placement.Name, p.placement.Namespace}, status}
 }
 
 func (b itemBuilder) condition(kind, status, reason, message string) statusCondition {
@@ -56,7 +56,7 @@ func (b itemBuilder) resource(id model.ID, version string) statusResource {
 
 // selected also notes what is inside the envelopes.
 func (b itemBuilder) selected(plan *model.Plan) (resources []statusResource) {
-	for _, binding := range b.Bindings {
+	for _, binding := range b.placement.Bindings {
 		for _, o := range distinctObjects(binding) {
 			resources = append(resources, b.resource(o.ID, o.Version))
 			for _, inner := range plan.Enveloped[o.ID] {
@@ -68,7 +68,7 @@ func (b itemBuilder) selected(plan *model.Plan) (resources []statusResource) {
 }
 
 func (b itemBuilder) runs() (runs []statusRun) {
-	for _, r := range b.Runs {
+	for _, r := range b.placement.Runs {
 		run := statusRun{
 			Kind:           r.Kind,
 			namespacedName: namespacedName{r.Name, r.Namespace},
@@ -150,9 +150,9 @@ func (b itemBuilder) clusterConditions(cell model.Standing) (conditions []status
 	}
 	add("WorkSynchronized", conditionTrue, "AllWorkSynced", "")
 	switch state := cell.State; {
-	case b.ReportOnly && state == model.StandingUnknown:
+	case b.placement.ReportOnly && state == model.StandingUnknown:
 		add("DiffReported", conditionUnknown, "DiffReportingPending", cell.Reason)
-	case b.ReportOnly:
+	case b.placement.ReportOnly:
 		add("DiffReported", conditionTrue, "AllWorkHaveDiffReported", "")
 	case state == model.StandingFailed:
 		add("Applied", conditionFalse, "NotAllWorkHaveBeenApplied", "see failedPlacements")
@@ -194,7 +194,7 @@ var placementReasons = []struct{ kind, ifTrue, ifFalse, ifUnknown string }{
 // dialect, so that one filter reads them all.
 func (b itemBuilder) conditions(clusters []clusterStatus) []statusCondition {
 	prefix := "ResourcePlacement"
-	if b.Namespace == "" {
+	if b.placement.Namespace == "" {
 		prefix = "ClusterResourcePlacement"
 	}
 	conditions := []statusCondition{b.scheduled(prefix, len(clusters))}
@@ -231,10 +231,10 @@ func (b itemBuilder) conditions(clusters []clusterStatus) []statusCondition {
 
 func (b itemBuilder) scheduled(prefix string, clusters int) statusCondition {
 	status := conditionFalse
-	reason, sentences := shortfalls(b.Placement)
+	reason, sentences := shortfalls(b.placement)
 	switch reason {
 	case "":
-		message := b.Summary + ": " + count(clusters, "cluster")
+		message := b.placement.Summary + ": " + count(clusters, "cluster")
 		return b.condition(prefix+"Scheduled", conditionTrue, "SchedulingPolicyFulfilled", message)
 	case "SchedulePending":
 		status = conditionUnknown

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/fleetc/fleetc/model"
 )
@@ -23,11 +24,11 @@ func StatusJSON(w io.Writer, plan *model.Plan, opts StatusOptions) error {
 
 // StatusYAML writes what [StatusJSON] does, as YAML.
 func StatusYAML(w io.Writer, plan *model.Plan, opts StatusOptions) error {
-	out := &yamlSpeller{Writer: bufio.NewWriter(w)}
-	if err := streamStatus(plan, opts, out.respell); err != nil {
+	speller := &yamlSpeller{out: bufio.NewWriter(w)}
+	if err := streamStatus(plan, opts, speller.respell); err != nil {
 		return err
 	}
-	return out.Flush()
+	return speller.out.Flush()
 }
 
 // streamStatus hands out the list as whole lines of indented JSON, an item at a
@@ -66,7 +67,7 @@ func streamStatus(plan *model.Plan, opts StatusOptions, write func(lines []byte)
 // it keeps the escapes that make strings safe in a log, and needs no tree. Keys
 // must be plain words, and no list may be an item of a list.
 type yamlSpeller struct {
-	*bufio.Writer
+	out  *bufio.Writer
 	open []byte // the brackets that are not closed yet
 	dash bool   // the next line starts an item
 }
@@ -108,18 +109,19 @@ func (y *yamlSpeller) field(line string) {
 // line indents as kubectl does, where a list takes no level of its own.
 func (y *yamlSpeller) line(outdent int, start, end string) {
 	for range bytes.Count(y.open, []byte("{")) - 1 - outdent {
-		_, _ = y.WriteString("  ") // Flush returns the error
+		_, _ = y.out.WriteString("  ") // Flush returns the error
 	}
-	_, _ = y.WriteString(start + end + "\n")
+	_, _ = y.out.WriteString(start + end + "\n")
 }
 
 // plainIfSafe takes the quotes off a JSON string that YAML reads the same without.
 func plainIfSafe(value string) string {
 	text, quoted := strings.CutPrefix(strings.TrimSuffix(value, `"`), `"`)
-	letter := func(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
+	letter := func(r rune) bool { return r < unicode.MaxASCII && unicode.IsLetter(r) }
 	special := func(r rune) bool { return !letter(r) && !strings.ContainsRune("0123456789 ./-_", r) }
 	startsPlain := text != "" && (letter(rune(text[0])) || text[0] == '/')
-	if !quoted || !startsPlain || strings.HasSuffix(text, " ") || strings.ContainsFunc(text, special) {
+	staysPlain := !strings.HasSuffix(text, " ") && !strings.ContainsFunc(text, special)
+	if !quoted || !startsPlain || !staysPlain {
 		return value
 	}
 	for _, word := range []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"} {

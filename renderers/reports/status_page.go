@@ -108,11 +108,11 @@ func newPageData(plan *model.Plan, placements []placementView) *pageData {
 	}
 	for _, p := range placements {
 		placement := pagePlacement{
-			Name:   scopedName(p.ID),
-			Kind:   p.Kind,
-			Policy: p.Summary,
-			Source: fileLine(p.Pos),
-			Notes:  placementNotes(p.Placement),
+			Name:   scopedName(p.placement.ID),
+			Kind:   p.placement.Kind,
+			Policy: p.placement.Summary,
+			Source: fileLine(p.placement.Pos),
+			Notes:  placementNotes(p.placement),
 		}
 		cells := p.standings
 		for _, c := range plan.Clusters {
@@ -123,7 +123,7 @@ func newPageData(plan *model.Plan, placements []placementView) *pageData {
 				facts = cellFacts(p, cells[0])
 				cells = cells[1:]
 			}
-			placement.Cells = append(placement.Cells, d.cell(slices.Concat(texts, verdictFacts(p.Placement, c), facts)))
+			placement.Cells = append(placement.Cells, d.cell(slices.Concat(texts, verdictFacts(p.placement, c), facts)))
 		}
 		d.Placements = append(d.Placements, placement)
 	}

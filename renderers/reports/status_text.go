@@ -34,7 +34,7 @@ func Status(w io.Writer, plan *model.Plan, opts StatusOptions) error {
 		t.details(p)
 	}
 	for _, p := range placements {
-		t.approvals(p.Placement)
+		t.approvals(p.placement)
 	}
 	_, err = io.WriteString(w, t.String())
 	return err
@@ -83,7 +83,7 @@ func (t *statusText) overview(placements []placementView, hasUnits bool) {
 	unknown := map[string]bool{}
 	for _, p := range placements {
 		var objects, targets int
-		for _, b := range p.Bindings {
+		for _, b := range p.placement.Bindings {
 			objects += len(distinctObjects(b))
 		}
 		for _, s := range p.standings {
@@ -96,7 +96,7 @@ func (t *statusText) overview(placements []placementView, hasUnits bool) {
 		}
 		state, style := sumUpStates(p)
 		replicas := replicasText(totalReplicas(p.standings...))
-		row := []string{p.Kind, scopedName(p.ID), p.Summary, strconv.Itoa(objects), strconv.Itoa(targets), replicas, state}
+		row := []string{p.placement.Kind, scopedName(p.placement.ID), p.placement.Summary, strconv.Itoa(objects), strconv.Itoa(targets), replicas, state}
 		if hasUnits {
 			names := mapped(p.units, func(u *model.Unit) string { return u.Name })
 			row = withUnit(row, cmp.Or(some(names, 2), "-"))
@@ -113,7 +113,7 @@ func (t *statusText) overview(placements []placementView, hasUnits bool) {
 // sumUpStates counts the clusters in each state, and returns the style of the worst.
 func sumUpStates(p placementView) (text, style string) {
 	var parts, styles []string
-	if reason, _ := shortfalls(p.Placement); reason != "" {
+	if reason, _ := shortfalls(p.placement); reason != "" {
 		parts = append(parts, "unfulfilled")
 		styles = append(styles, red)
 	}
@@ -141,14 +141,14 @@ func replicasText(n *int64) string {
 }
 
 func (t *statusText) details(p placementView) {
-	_, lacking := shortfalls(p.Placement)
-	holds := mergedHolds(p.Placement)
+	_, lacking := shortfalls(p.placement)
+	holds := mergedHolds(p.placement)
 	findings := groupFindings(p.standings)
 	leftovers := groupLeftovers(p.standings)
-	if !t.whole && len(lacking)+len(holds)+len(findings)+len(leftovers)+len(p.Runs) == 0 {
+	if !t.whole && len(lacking)+len(holds)+len(findings)+len(leftovers)+len(p.placement.Runs) == 0 {
 		return
 	}
-	t.heading(p.String(), fileLine(p.Pos))
+	t.heading(p.placement.String(), fileLine(p.placement.Pos))
 	if t.whole && len(p.standings) > 0 {
 		t.clusters(p)
 	}
@@ -163,9 +163,9 @@ func (t *statusText) details(p placementView) {
 			t.line("", "    The timer runs until %s, which is in %s.", stampOf(h.Until), left)
 		}
 	}
-	t.findings(p.Placement, findings)
-	t.leftovers(p.Placement, leftovers)
-	for _, r := range p.Runs {
+	t.findings(p.placement, findings)
+	t.leftovers(p.placement, leftovers)
+	for _, r := range p.placement.Runs {
 		t.run(r)
 	}
 }

@@ -99,7 +99,9 @@ func (s *story) fieldChange() model.FieldChange {
 	if s.varies {
 		change.Lines = splitLines(part.lines)
 	}
-	if s.head+s.tail != "" && (s.varies || len(e.after) > short && part.before != "" && part.after != "") {
+	hasSurroundings := s.head+s.tail != ""
+	replacesPartOfLongValue := len(e.after) > short && part.before != "" && part.after != ""
+	if hasSurroundings && (s.varies || replacesPartOfLongValue) {
 		change.Before = part.before
 		change.After = part.after
 		change.Within = s.head + part.after + s.tail

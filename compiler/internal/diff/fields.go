@@ -56,11 +56,12 @@ type walker struct {
 
 func (w *walker) walk(field string, a, b side) {
 	bothMaps := a.value.Is(model.Map) && b.value.Is(model.Map)
+	comesOrGoes := a.value == nil || b.value == nil
 	switch {
 	case a.value.Equal(b.value):
 	case isSOPSRecord(a.root, a.path) || isSOPSRecord(b.root, b.path):
 		w.edits = append(w.edits, w.newEdit(field, a, b))
-	case bothMaps || (a.value == nil || b.value == nil) && isLabels(field, a.value, b.value):
+	case bothMaps, comesOrGoes && isLabels(field, a.value, b.value):
 		w.fields(field, a, b)
 	case a.value.Is(model.List) && b.value.Is(model.List):
 		olds, oldNamed := names(a.value)
@@ -172,7 +173,8 @@ func item(field, name string) string {
 
 func plain(text, punctuation string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
-		return r > '~' || !isWordByte(byte(r)) && !strings.ContainsRune(punctuation, r)
+		isWordRune := r <= '~' && isWordByte(byte(r))
+		return !isWordRune && !strings.ContainsRune(punctuation, r)
 	})
 }
 
@@ -187,15 +189,15 @@ func (h hider) newEdit(field string, before, after side) edit {
 	b := h.redact(after)
 	secretsDiffer := e.op == model.FieldChanged && !slices.Equal(a.secrets, b.secrets)
 	switch {
-	case a.whole || b.whole || a.Equal(b.Value):
+	case a.whole || b.whole || a.value.Equal(b.value):
 		e.secret = true
-	case isBlock(a.Value) || isBlock(b.Value):
-		e.lines = lineDiff(blockText(a.Value), blockText(b.Value))
+	case isBlock(a.value) || isBlock(b.value):
+		e.lines = lineDiff(blockText(a.value), blockText(b.value))
 		e.secret = secretsDiffer && !strings.Contains(changedLines(e.lines), mask)
 	default:
-		e.before = spell(a.Value)
-		e.after = spell(b.Value)
-		e.text = a.Is(model.String) && b.Is(model.String)
+		e.before = spell(a.value)
+		e.after = spell(b.value)
+		e.text = a.value.Is(model.String) && b.value.Is(model.String)
 		e.secret = secretsDiffer
 	}
 	return e
@@ -229,7 +231,9 @@ func blockText(v *model.Value) string {
 func lineDiff(before, after string) string {
 	const unended = " (no line feed at the end)"
 	// A missing last line feed is worth a remark only where that is what changes.
-	if ended := strings.HasSuffix(before, "\n"); before != "" && after != "" && ended != strings.HasSuffix(after, "\n") {
+	ended := strings.HasSuffix(before, "\n")
+	bothPresent := before != "" && after != ""
+	if bothPresent && ended != strings.HasSuffix(after, "\n") {
 		if ended {
 			after += unended
 		} else {

@@ -104,7 +104,8 @@ func (l lister) output(o *model.Output) (listings []listing) {
 			listings = append(listings, releasesFrom(source, on)...)
 			on = on.Minus(source.Clusters)
 		}
-		if len(on) > 0 && (len(images) > 0 || release != model.Release{} || kinds.RunsPods(o.Group, o.Kind)) {
+		runsSomething := len(images) > 0 || release != model.Release{} || kinds.RunsPods(o.Group, o.Kind)
+		if len(on) > 0 && runsSomething {
 			listings = append(listings, listing{release, images, on})
 		}
 	}

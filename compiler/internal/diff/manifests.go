@@ -75,9 +75,9 @@ type manifestKey struct {
 
 // A manifest is a document as a file of the output.
 type manifest struct {
-	*model.Object
-	path string
-	blob *model.Blob
+	object *model.Object
+	path   string
+	blob   *model.Blob
 }
 
 // match returns the files of one cluster that differ. It uses up ours.
@@ -90,8 +90,8 @@ func (m *matcher) match(cluster *model.Cluster, theirs []model.Document, ours ma
 		}
 		if first := seen[old.path]; first != nil {
 			if first.blob.Hash != old.blob.Hash {
-				m.diags.Errorf(old.Pos(), "duplicate-object", "%s is there in two forms for %s", old.ID, cluster.Name).
-					See(first.Pos(), "the other is here")
+				m.diags.Errorf(old.object.Pos(), "duplicate-object", "%s is there in two forms for %s", old.object.ID, cluster.Name).
+					See(first.object.Pos(), "the other is here")
 			}
 			continue
 		}

@@ -121,7 +121,9 @@ func parse(blob *model.Blob) (*model.Value, error) {
 
 // read compares the sides of a file. output is the object that the plan has at its path.
 func (c *comparison) read(shared parser, f file, output *model.Output) (reading, error) {
-	if output != nil && (f.arrives() || !f.leaves() && f.before.Hash == f.after.Hash) {
+	stays := !f.arrives() && !f.leaves()
+	onlyChangesUnit := stays && f.before.Hash == f.after.Hash
+	if output != nil && (f.arrives() || onlyChangesUnit) {
 		return reading{id: output.ID}, nil
 	}
 	r := reading{id: model.ID{Kind: "File", Name: f.path}}

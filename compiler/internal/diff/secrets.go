@@ -38,7 +38,7 @@ func (h hider) shown(root *model.Value, path ...string) *model.Value {
 // isSOPSRecord is true of the keys and times that SOPS adds to a document. They
 // change with every edit and tell a reviewer nothing, so they count as one secret.
 func isSOPSRecord(root *model.Value, path []string) bool {
-	return len(path) == 1 && path[0] == "sops" && (secret.Encrypted(root) || root.Get("sops", "lastmodified") != nil)
+	return len(path) == 1 && path[0] == "sops" && secret.Encrypted(root)
 }
 
 // A side is a place in the object before the change, or in the one after it.
@@ -55,7 +55,7 @@ func (s side) child(segment string) side {
 
 // A redacted value is one that may be shown, with the secrets that were taken out of it.
 type redacted struct {
-	*model.Value
+	value   *model.Value
 	secrets []string
 	whole   bool // nothing of it is left
 }
@@ -71,7 +71,7 @@ func (h hider) redact(s side) (r redacted) {
 		r.secrets = append(r.secrets, secret)
 		return mask
 	}
-	r.Value = secret.Redactor{Known: h, Mask: collect}.Value(s.root, s.path...)
-	r.whole = len(r.secrets) > 0 && r.AsString() == mask
+	r.value = secret.Redactor{Known: h, Mask: collect}.Value(s.root, s.path...)
+	r.whole = len(r.secrets) > 0 && r.value.AsString() == mask
 	return r
 }

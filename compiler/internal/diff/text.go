@@ -2,13 +2,14 @@ package diff
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isWordByte(c byte) bool {
-	return isDigit(c) || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c >= utf8.RuneSelf
+	return c >= utf8.RuneSelf || isDigit(c) || unicode.IsLetter(rune(c))
 }
 
 // inWord reports whether a cut before text[i] would part a word. A version such as
@@ -16,7 +17,8 @@ func isWordByte(c byte) bool {
 func inWord(text string, i int) bool {
 	at := func(i int) bool {
 		betweenDigits := 0 < i && i+1 < len(text) && isDigit(text[i-1]) && isDigit(text[i+1])
-		return isWordByte(text[i]) || text[i] == '.' && betweenDigits
+		inVersion := text[i] == '.' && betweenDigits
+		return isWordByte(text[i]) || inVersion
 	}
 	return 0 < i && i < len(text) && at(i-1) && at(i)
 }
@@ -61,7 +63,9 @@ func replaceWord(text, old, replacement string) string {
 		}
 		start := from + i
 		end := start + len(old)
-		if start > 0 && isWordByte(text[start-1]) || end < len(text) && isWordByte(text[end]) {
+		followsWord := start > 0 && isWordByte(text[start-1])
+		precedesWord := end < len(text) && isWordByte(text[end])
+		if followsWord || precedesWord {
 			b.WriteString(text[from:end])
 		} else {
 			b.WriteString(text[from:start] + replacement)

@@ -8,6 +8,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/lookup"
 )
 
 const afterAnnotation = "fleetc.dev/after"
@@ -124,7 +125,7 @@ func readAfter(in *read.Inputs, decided *bind.Result, partial bool, diags *model
 	return requests
 }
 
-// lookUp is model.Lookup, but of several with a bare name it takes the one of the
+// lookUp is lookup.ID, but of several with a bare name it takes the one of the
 // subject's own kind and namespace.
 func lookUp(ids []model.ID, name string, subject model.ID) (model.ID, error) {
 	neighbour := subject
@@ -132,5 +133,5 @@ func lookUp(ids []model.ID, name string, subject model.ID) (model.ID, error) {
 	if neighbour != subject && slices.Contains(ids, neighbour) {
 		return neighbour, nil
 	}
-	return model.Lookup(ids, name)
+	return lookup.ID(ids, name)
 }

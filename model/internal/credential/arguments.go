@@ -34,12 +34,15 @@ func (c *Command) Next(word string) (start int) {
 	isLogin := password != user && strings.Trim(password, "0123456789") != "" && Plausible(password)
 	isUserFlag := func(flag string) bool { return slices.Contains([]string{"-u", "--user", "--proxy-user"}, flag) }
 	attachedFlag, _, _ := strings.Cut(user, "=")
+	followsLongFlag := takesCredential(flag) && !strings.HasPrefix(word, "--")
+	followsShortFlag := flag != "" && flag == passwordFlags[c.program]
+	hasUserFlag := attachedFlag != user && isUserFlag(attachedFlag)
 	switch {
-	case takesCredential(flag) && !strings.HasPrefix(word, "--"), flag != "" && flag == passwordFlags[c.program]:
+	case followsLongFlag || followsShortFlag:
 		if Plausible(word) {
 			return 0
 		}
-	case isLogin && (isUserFlag(flag) || attachedFlag != user && isUserFlag(attachedFlag)):
+	case isLogin && (isUserFlag(flag) || hasUserFlag):
 		return len(user) + 1
 	case slices.Contains(mysqlClients, c.program) && strings.HasPrefix(word, "-p"):
 		if Plausible(unquoted(word[len("-p"):])) {

@@ -49,7 +49,8 @@ func (s *assignmentScanner) line(line string) []Span {
 	}
 	if s.blockIndent >= 0 && indent > s.blockIndent {
 		key, _, isField := strings.Cut(content, ":")
-		if s.nested && isField && (RoleOf(key) == IsReference || key == "key" || strings.HasSuffix(content, ":")) {
+		holdsNoValue := RoleOf(key) == IsReference || key == "key" || strings.HasSuffix(content, ":")
+		if s.nested && isField && holdsNoValue {
 			return nil
 		}
 		return []Span{{indent, len(line)}}
@@ -69,8 +70,9 @@ func (s *assignmentScanner) line(line string) []Span {
 
 func (s *assignmentScanner) noteEntries(line string) {
 	for i, match := range entryName().FindAllStringSubmatch(line, -1) {
-		secret := RoleOf(match[2]) >= IsCredential || match[1] == "path" && LeadsToSecret(match[2])
-		s.secretEntry = secret || i > 0 && s.secretEntry
+		isSecretPath := match[1] == "path" && LeadsToSecret(match[2])
+		earlierOnLine := i > 0 && s.secretEntry
+		s.secretEntry = RoleOf(match[2]) >= IsCredential || isSecretPath || earlierOnLine
 	}
 }
 
@@ -119,7 +121,8 @@ func keyAt(line string, i int) string {
 	}
 	key := strings.TrimRight(line[:i], " \t\"'\\]")
 	// A colon in the midst of a word is part of an image, a URL or the like.
-	if line[i] == ':' && len(key) == i && i+1 < len(line) && line[i+1] != ' ' && line[i+1] != '\t' {
+	wordGoesOn := i+1 < len(line) && line[i+1] != ' ' && line[i+1] != '\t'
+	if line[i] == ':' && len(key) == i && wordGoesOn {
 		if strings.ContainsAny(line[:i], ":/") || !strings.Contains(strings.ToLower(key), "pass") {
 			return ""
 		}
@@ -147,7 +150,7 @@ func (s *assignmentScanner) roleOf(key string) Role {
 // quotedLength returns the length of the quoted text that value starts with, if it
 // plainly ends there.
 func quotedLength(value string) (length int, closed bool) {
-	if value == "" || value[0] != '"' && value[0] != '\'' {
+	if !strings.HasPrefix(value, `"`) && !strings.HasPrefix(value, "'") {
 		return 0, false
 	}
 	for i := 1; i < len(value); i++ {

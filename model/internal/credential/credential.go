@@ -1,6 +1,10 @@
 // Package credential finds credentials in text of any format, by the names that
 // they are given and by their shapes. It knows nothing of objects, so that model
 // can pass each diagnostic through it. All others go by package secret.
+//
+// The patterns are not a scanner's, such as gitleaks'. A scanner must not cry wolf, so
+// it looks for vendors' tokens and for randomness, and passes over a weak password
+// in a URL or a configuration file. A report had better hide too much.
 package credential
 
 import (

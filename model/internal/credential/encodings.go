@@ -79,7 +79,7 @@ func runs(text, punctuation string) iter.Seq[Span] {
 }
 
 func isLetterOrDigit(c byte) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+	return ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z') || ('0' <= c && c <= '9')
 }
 
 // fromBase64 decodes either alphabet, and reports whether that gives a text.

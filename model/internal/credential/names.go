@@ -88,7 +88,8 @@ func RoleOf(key string) Role {
 			return IsCredential
 		}
 	}
-	if isAnyOf(words[last], weakCredentialWords) || last > 0 && isPair(words[last-1:], "connection", "string") {
+	isConnectionString := last > 0 && isPair(words[last-1:], "connection", "string")
+	if isConnectionString || isAnyOf(words[last], weakCredentialWords) {
 		return IsCredential
 	}
 	if slices.ContainsFunc(words[min(1, last):], isKeyWord) && slices.ContainsFunc(words, OwnsKey) {
