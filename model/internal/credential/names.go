@@ -24,6 +24,7 @@ var (
 		"password", "passwd", "passphrase", "secret", "token", "credential",
 		"apikey", "accesskey", "secretkey", "privatekey", "connectionstring", "dockerconfigjson",
 		"requirepass", "masterauth", "storepass", "keypass", "sshpass", "pgpass", "bindpw", "rootpw", "accountkey",
+		"rocommunity", "rwcommunity",
 	}
 	credentialWords = []string{"pass", "pwd", "pw", "cred"}
 	// These name a credential only at the end of a key, and only a scalar one.
@@ -88,8 +89,9 @@ func RoleOf(key string) Role {
 			return IsCredential
 		}
 	}
-	isConnectionString := last > 0 && isPair(words[last-1:], "connection", "string")
-	if isConnectionString || isAnyOf(words[last], weakCredentialWords) {
+	lastTwo := words[max(last-1, 0):]
+	isPhrase := isPair(lastTwo, "connection", "string") || isPair(lastTwo, "snmp", "community")
+	if isPhrase || isAnyOf(words[last], weakCredentialWords) {
 		return IsCredential
 	}
 	if slices.ContainsFunc(words[min(1, last):], isKeyWord) && slices.ContainsFunc(words, OwnsKey) {
@@ -108,7 +110,7 @@ func namesSecret(key string, words []string) bool {
 }
 
 func isPair(words []string, first, second string) bool {
-	return strings.EqualFold(words[0], first) && strings.EqualFold(words[1], second)
+	return len(words) == 2 && strings.EqualFold(words[0], first) && strings.EqualFold(words[1], second)
 }
 
 func isKeyWord(word string) bool { return isAnyOf(word, []string{"key"}) }

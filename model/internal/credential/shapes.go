@@ -25,6 +25,8 @@ var unmistakable = []shape{
 	// scheme://user:password@host
 	{clues: []string{"@"}, pattern: Pattern(`:\\?/\\?/[^\s/:@"]*:([^\s/"]+)@`)},
 	{clues: []string{"@"}, pattern: Pattern(`(\w*)://[^\s/:@"\[]*:([^\s/@"]*/[^\s@"]*)@`), holds: isNoPort},
+	// scheme://me@example.com:password@host, as mail servers have it
+	{clues: []string{"@"}, pattern: Pattern(`://[^\s/:@"]+@[^\s/:@"]+:([^\s/"]+)@`)},
 	// scheme://token@host
 	{clues: []string{"@"}, pattern: Pattern(`(\w*)://([^\s/:@"]+)(?::|:x-oauth-basic)?@`), holds: isNoUserName},
 	// With no scheme: Go's MySQL driver, a host with a port or a path, and Oracle's JDBC driver.
@@ -87,6 +89,7 @@ const (
 var inFiles = []shape{
 	// <password>x</password>
 	{clues: []string{"</"}, pattern: Pattern(`<([\w.:-]+)(?:\s[^<>]*)?>\s*` + xmlText), holds: isNamed},
+	{clues: []string{"&lt;/"}, pattern: Pattern(`&lt;([\w.:-]+)&gt;([^\s<]+?)&lt;/`), holds: isNamed},
 	// <entry key="password">x</entry>, and <name>password</name><value>x</value>
 	{clues: []string{"</"}, pattern: Pattern(`\b(?:name|key)=` + quoted + `\s*>\s*` + xmlText), holds: isNamed},
 	{clues: []string{"<value>"}, pattern: Pattern(`<(?:name|key)>([^<]+)</\w+>\s*<value>\s*` + xmlText), holds: isNamed},
@@ -100,6 +103,12 @@ var inFiles = []shape{
 	{clues: []string{"password '", "identified "}, pattern: Pattern(`(?i)\b(?:password|identified (?:with \w+ )?by) +` + quoted)},
 	// .netrc, HAProxy, and the users of Redis
 	{clues: []string{"password"}, pattern: Pattern(`\b(?:login|user)\s+\S+\s+(?:insecure-)?password +(\S+)`)},
+	// .pgpass
+	{clues: []string{":5432:", ":6432:", ":*:"}, pattern: Pattern(`(?m)^[\w.*-]+:(?:\d+|\*):[\w*-]+:[\w.@*-]+:(\S+)`)},
+	// Commands that take it by its place, or from a pipe.
+	{clues: []string{"rabbitmqctl "}, pattern: Pattern(`rabbitmqctl +(?:add_user|change_password) +\S+ +(\S+)`)},
+	{clues: []string{"vault login "}, pattern: Pattern(`vault login +([^\s=-][^\s=]*)(?:\s|$)`)},
+	{clues: []string{"--password-stdin"}, pattern: Pattern(`\becho +(?:-n +)?(\S+) *\|[^|\n]*--password-stdin`)},
 	{clues: []string{"stats auth "}, pattern: Pattern(`stats auth +[^\s:]+:(\S+)`)},
 	{clues: []string{" >"}, pattern: Pattern(`(?m)^ *user \S+ on (?:\S+ )*?>(\S+)`)},
 }
@@ -110,7 +119,7 @@ const (
 		`("[^"\n]*"|'[^'\n]*'|[^\s=:"']\S*?)[ \t]*(?:;|[ \t]#.*|\r)?$`
 )
 
-var directiveClues = []string{"pass", "pw", "secret", "token", "key", "auth", "cred"}
+var directiveClues = []string{"pass", "pw", "secret", "token", "key", "auth", "cred", "community"}
 
 // vendorTokens is the shape of the words that start with one of the marks.
 func vendorTokens(rest string, marks ...string) shape {
