@@ -53,7 +53,7 @@ func (e *endState) checkLoadBalancing(found *findings) {
 		case c.Kind == "MultiClusterService":
 			b.checkImport(c, c.Origin.Root())
 		case slices.Contains(agentKinds, c.Kind):
-			found.in(c).Warnf(c.source.Pos(), "agent-owned",
+			found.in(c).Errorf(c.source.Pos(), "agent-owned",
 				"%s is made by the fleet's networking agents, never by hand", c.ID).
 				Hintf("remove it: a ServiceExport and a MultiClusterService are all that they need")
 		}
@@ -128,8 +128,9 @@ func (b *balancing) checkImport(c objectCopy, root *model.Value) {
 			"its load balancer would be named %s, which is over %d characters", derived, validation.DNS1035LabelMaxLength).
 			Hintf("shorten the name or the namespace")
 	}
-	if v := annotation(root, internalService); v.AsString() == "true" && annotation(root, internalFleet).AsString() != "true" {
-		b.found.in(c).Warnf(root.Get("metadata", "annotations").KeyPos(internalService), "public-load-balancer",
+	meantToBeInternal := annotation(root, internalService).AsString() == "true"
+	if meantToBeInternal && annotation(root, internalFleet).AsString() != "true" {
+		b.found.in(c).Errorf(root.Get("metadata", "annotations").KeyPos(internalService), "public-load-balancer",
 			"this annotation is not read on a MultiClusterService, so its load balancer is public").
 			Hintf("write %s: \"true\"", internalFleet)
 	}

@@ -49,7 +49,8 @@ func Steps(
 		e.check(steps, diags)
 	}
 	for _, d := range (*diags)[earlier:] {
-		if d.Severity == model.Error && d.Code != "rule" {
+		ofRule := d.Code == "rule" || d.Code == "no-match"
+		if d.Severity == model.Error && !ofRule {
 			refusals = append(refusals, d)
 		}
 	}

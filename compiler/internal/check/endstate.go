@@ -97,7 +97,7 @@ func (e *endState) check(steps []*pace.Step, diags *model.Diagnostics) {
 			e.checkSpread(j, steps, &found)
 		}
 		if e.opts.complete() {
-			j.warnIfIdle(diags)
+			j.reportIfIdle(steps, e.Fleet.All, diags)
 		}
 	}
 	if e.opts.Clusters {

@@ -34,6 +34,10 @@ func (fs *findings) refuse(c objectCopy, clusters model.ClusterSet, fault apiser
 	if fault.Releases != (apiserver.Releases{}) {
 		clusters = clusters.Filter(func(c *model.Cluster) bool { return fault.Releases.Include(c.KubernetesVersion) })
 	}
+	if fault.MayBeNew {
+		later := apiserver.Releases{From: apiserver.NewestRelease + 1}
+		clusters = clusters.Filter(func(c *model.Cluster) bool { return !later.Include(c.KubernetesVersion) })
+	}
 	if len(clusters) == 0 {
 		return
 	}

@@ -14,7 +14,8 @@ func (e *endState) checkDefinition(c *inspected, found *findings) {
 	api := model.API{APIVersion: c.root().Get("apiVersion").AsString(), Kind: c.Kind}
 	lacking := e.lacking(crd.ID, c.Clusters).Filter(func(cluster *model.Cluster) bool {
 		// What the inventory lists may be there only until this render prunes it.
-		return !cluster.APIs[api] || e.Previous.Delivered()[crd.ID].Has(cluster)
+		listed := cluster.APIs[api] || cluster.APIs[model.API{APIVersion: api.APIVersion}]
+		return !listed || e.Previous.Delivered()[crd.ID].Has(cluster)
 	})
 	if len(lacking) == 0 {
 		return
@@ -23,8 +24,7 @@ func (e *endState) checkDefinition(c *inspected, found *findings) {
 	found.on(c.objectCopy, lacking).
 		Errorf(crd.Pos(), "missing-crd", "%s does not go to every cluster that gets an object of the kind %s", crd.ID, c.Kind).
 		See(c.source.Pos(), "%s needs it", c.ID).
-		Hintf("place it there too; if something else installs it, " +
-			`annotate it with config.kubernetes.io/local-config: "true"`)
+		Hintf("place it there too; if something else installs it there, list %s in those clusters' apiVersions", api.APIVersion)
 }
 
 // checkReferences warns of a pod that goes where something it needs does not. What

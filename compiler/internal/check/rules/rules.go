@@ -29,6 +29,7 @@ type Rule struct {
 // A Selector is a label selector, and the clusters that it matches.
 type Selector struct {
 	Text     string
+	Pos      model.Pos
 	Clusters model.ClusterSet
 }
 
@@ -136,6 +137,7 @@ func readSelector(d *decode.Decoder, written *model.Value, fleet model.ClusterSe
 	}
 	return &Selector{
 		Text:     written.Text,
+		Pos:      written.Pos,
 		Clusters: fleet.Filter(func(c *model.Cluster) bool { return selector.Matches(labels.Set(c.Labels)) }),
 	}
 }

@@ -59,6 +59,7 @@ spec:
   - {name: v0, served: false}
   - name: v1
     served: true
+    subresources: {scale: {specReplicasPath: .spec.size}}
     schema:
       openAPIV3Schema:
         type: object
@@ -78,6 +79,10 @@ spec:
               optional: {type: string, nullable: true, default: a}
               tuning: {type: object, default: {}, properties: {level: {type: number, default: 3}}}
               free: {type: object, x-kubernetes-preserve-unknown-fields: true}
+              claim: {type: object, properties: {metadata: {type: object}}}
+              loose: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {strict: {type: object, properties: {a: {type: string}}}}}
+              asn: {type: integer, format: int32, maximum: 4294967295}
+              host: {type: string, format: k8s-short-name}
               byName: {type: object, additionalProperties: {type: boolean}}
               inner: {type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}
               tags: {type: array, x-kubernetes-list-type: set, items: {type: string}}

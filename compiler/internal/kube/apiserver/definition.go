@@ -12,7 +12,6 @@ import (
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
@@ -57,8 +56,9 @@ func (d *Definition) validatorOf(root *model.Value) *customValidator {
 type customValidator struct {
 	written    *model.Value // the schema
 	structural *structural.Structural
-	openAPI    validation.SchemaValidator
-	ownStatus  bool // the status is a subresource, so an apply does not write it
+	openAPI    []schemaValidator // oldest release first
+	replicas   string            // the path of the scale subresource's count, if there is one
+	ownStatus  bool              // the status is a subresource, so an apply does not write it
 
 	// The CEL rules. Each is nil if there is none.
 	onCreate func() *cel.Validator
@@ -71,14 +71,11 @@ func newCustomValidator(version *model.Value) *customValidator {
 	if err != nil || len(structural.ValidateStructural(nil, schema)) > 0 {
 		return nil
 	}
-	openAPI, _, err := validation.NewSchemaValidator(props)
-	if err != nil {
-		return nil
-	}
 	return &customValidator{
 		written:    written,
 		structural: schema,
-		openAPI:    openAPI,
+		openAPI:    schemaValidators(props),
+		replicas:   version.Get("subresources", "scale", "specReplicasPath").AsString(),
 		ownStatus:  !version.Get("subresources", "status").Absent(),
 		// A rule that asks whether there is an old value may refuse a new object
 		// and take an existing one. Which it will meet is not known.
@@ -165,7 +162,7 @@ func definitionConstraints() constraints {
 			on("x-kubernetes-map-type", oneOf("atomic granular")),
 			on("x-kubernetes-list-type", oneOf("atomic set map")),
 			provided(has("x-kubernetes-list-type"), need("type", oneOf("array"))),
-			provided(is("x-kubernetes-list-type", "map"), need("x-kubernetes-list-map-keys", items(listMapKey))),
+			provided(is("x-kubernetes-list-type", "map"), need("x-kubernetes-list-map-keys", distinct(""), items(listMapKey))),
 			provided(has("x-kubernetes-list-map-keys"), need("x-kubernetes-list-type", oneOf("map"))),
 		},
 		"apiextensions.ValidationRule": {

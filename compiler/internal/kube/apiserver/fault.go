@@ -20,6 +20,7 @@ type Fault struct {
 	Hint     string   // may be empty
 	Releases Releases // those that refuse it
 	Taken    bool     // the server takes the object after all, but not as it was meant
+	MayBeNew bool     // it is about a field that a release after [NewestRelease] may have
 }
 
 // qualify adds what depends on the kind of the object that has the fault.
@@ -155,7 +156,7 @@ func (fs faults) firstOfEachField() []Fault {
 	}
 	seen := map[string][]Releases{}
 	return slices.DeleteFunc(fs, func(f Fault) bool {
-		said := slices.Contains(seen[f.Field], Releases{}) || slices.Contains(seen[f.Field], f.Releases)
+		said := slices.ContainsFunc(seen[f.Field], func(earlier Releases) bool { return earlier.cover(f.Releases) })
 		if !said && !f.Taken {
 			seen[f.Field] = append(seen[f.Field], f.Releases)
 		}

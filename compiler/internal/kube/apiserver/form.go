@@ -49,7 +49,8 @@ func (c *checker) formOfFields(p *place, s *shape) {
 		case s.form == mapForm:
 			c.form(p.field(f.Key), s.elem)
 		case m == nil && !c.open:
-			c.unknown(p.field(f.Key), s.choices())
+			guess := c.unknown(p.field(f.Key), s.choices())
+			c.faults[len(c.faults)-1].MayBeNew = guess == ""
 		case m != nil && !m.plainlyFits(f.Value):
 			c.form(p.field(f.Key), m.shape)
 		}
@@ -64,12 +65,22 @@ func (s *shape) plainlyFits(v *model.Value) bool {
 // uniqueKeys reports what server-side apply refuses in a list that it merges by
 // key, though an update or a client-side apply would take it.
 func (c *checker) uniqueKeys(list *place, s *shape) {
-	if s.keys == nil && !s.set || len(list.value.Items) < 2 {
+	merged := s.keys != nil || s.set
+	if !merged || c.open {
+		return
+	}
+	for i, item := range list.value.Items {
+		if item.Is(model.Null) {
+			c.Errorf(list.item(i), "wrong-type", "an item of %s is null", list.name()).Hint = "remove the dash, or give it a value"
+		}
+	}
+	if len(list.value.Items) < 2 {
 		return
 	}
 	first := make(map[string]int, len(list.value.Items))
 	for i, item := range list.value.Items {
-		if !s.set && item.Get(s.keys[0]).Absent() {
+		keyless := !s.set && item.Get(s.keys[0]).Absent()
+		if keyless || item.Absent() {
 			continue // that is a fault of its own
 		}
 		key := s.keyOf(item)

@@ -20,6 +20,9 @@ type Releases struct {
 // assumedFrom is the oldest release that a cluster is taken to run if nothing says.
 const assumedFrom = 34
 
+// NewestRelease is the minor release whose Go types are built in.
+const NewestRelease = 37
+
 // Include reports whether a cluster with that kubernetesVersion is surely in the range.
 func (r Releases) Include(kubernetesVersion string) bool {
 	parsed, err := version.ParseGeneric(kubernetesVersion)
@@ -28,6 +31,12 @@ func (r Releases) Include(kubernetesVersion string) bool {
 	}
 	minor := int(parsed.Minor())
 	return r.From <= minor && (r.Until == 0 || minor < r.Until)
+}
+
+// cover reports whether all releases of other are in the range.
+func (r Releases) cover(other Releases) bool {
+	endsLater := r.Until == 0 || (other.Until != 0 && other.Until <= r.Until)
+	return r.From <= other.From && endsLater
 }
 
 // A lifetime is the releases that can serve some kinds in one API version.

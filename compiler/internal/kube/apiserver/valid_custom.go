@@ -3,6 +3,7 @@ package apiserver
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -15,7 +16,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
@@ -39,30 +39,78 @@ func (c *checker) customResource(top *place, d *Definition, whole bool) {
 		return
 	}
 	object, unknown, inMetadata := v.decode(top.value)
-	unknown = append(unknown, inMetadata...)
+	earlier := len(c.faults)
 	misspelled := map[string]bool{}
+	for _, path := range inMetadata {
+		c.unknown(top.locate(path), metadataShape().choices())
+	}
 	for _, path := range unknown {
 		p := top.locate(path)
-		choices := keysOf(v.schemaAt(p.parent).Get("properties"))
-		if slices.Contains(inMetadata, path) {
-			choices = metadataShape().choices()
+		if v.takesAnyField(p.parent) {
+			c.dropped(p, v.schemaAt(p.parent))
+			continue
 		}
-		guess := c.unknown(p, choices)
+		guess := c.unknown(p, keysOf(v.schemaAt(p.parent).Get("properties")))
 		misspelled[p.parent.field(guess).path()] = true
 	}
 	if !whole {
 		return
 	}
+	wellFormed := !c.faults[earlier:].refuse()
+	report := func(problems field.ErrorList) {
+		c.translate(top, v, slices.DeleteFunc(problems, func(problem *field.Error) bool { return misspelled[problem.Field] }))
+	}
 	problems := slices.Concat(
-		validation.ValidateCustomResource(nil, object, v.openAPI),
 		listtype.ValidateListSetsAndMaps(nil, v.structural, object),
 		objectmeta.Validate(context.Background(), nil, object, v.structural, false))
+	// Later releases only add formats, so what the newest takes, all take.
+	var later []schemaValidator
+	if newest := v.openAPI[len(v.openAPI)-1]; len(newest.problems(object)) > 0 {
+		problems = append(problems, v.openAPI[0].problems(object)...)
+		later = v.openAPI[1:]
+	}
 	// The rules may rely on all else being right.
-	if len(problems)+len(unknown) == 0 {
+	if wellFormed && len(problems) == 0 {
 		problems = v.run(v.onCreate(), object, nil)
 	}
-	problems = slices.DeleteFunc(problems, func(problem *field.Error) bool { return misspelled[problem.Field] })
-	c.translate(top, v, problems)
+	report(problems)
+	if count := top.locate(v.replicas); v.replicas != "" && count.value != nil {
+		between(0, math.MaxInt32)(c, count)
+	}
+	for _, release := range later {
+		since(release.from, func(*checker, *place) { report(release.problems(object)) })(c, top)
+	}
+}
+
+// takesAnyField reports whether server-side apply lets an unknown field of a map
+// through, for the server to drop. It does so where the schema names no field at
+// all, and anywhere below x-kubernetes-preserve-unknown-fields.
+func (v *customValidator) takesAnyField(p *place) bool {
+	schema := v.schemaAt(p)
+	hasOwnFields := p.parent == nil || schema.Get("x-kubernetes-embedded-resource").AsBool()
+	if !hasOwnFields && len(schema.Get("properties").AsMap()) == 0 {
+		return true
+	}
+	for ; p != nil; p = p.parent {
+		if v.schemaAt(p).Get("x-kubernetes-preserve-unknown-fields").AsBool() {
+			return true
+		}
+	}
+	return false
+}
+
+// dropped reports a field that the server takes and does not store.
+func (c *checker) dropped(p *place, parent *model.Value) {
+	if p.value.Absent() || isZero(p.value) {
+		return
+	}
+	c.unknown(p, keysOf(parent.Get("properties")))
+	fault := &c.faults[len(c.faults)-1]
+	fault.Taken = true
+	fault.Message = fmt.Sprintf("the cluster will drop the field %q, which the CRD does not have", p.key)
+	if parent.Get("properties") == nil {
+		fault.Hint = "the CRD keeps nothing in " + p.parent.name() + "; remove the field"
+	}
 }
 
 // decode returns root as the server hands it to validation, and the paths of the

@@ -25,7 +25,7 @@ func ValidatePart(root *model.Value, definition *Definition) []Fault {
 type checker struct {
 	faults
 	sops bool
-	open bool // unknown fields are dropped here, not refused
+	open bool // server-side apply does not look in here: unknown fields are dropped, and no list is merged
 }
 
 func validate(root *model.Value, definition *Definition, whole bool) []Fault {
@@ -75,6 +75,8 @@ func (c *checker) constrainObject(root *model.Value, s *shape) {
 // other is for an object that has no Go type here.
 func (c *checker) other(top *place, definition *Definition, whole bool) {
 	earlier := len(c.faults)
+	// The server sets this itself, before it reads the metadata of a custom resource.
+	top = &place{value: top.value.Without("metadata", "creationTimestamp")}
 	c.form(top.field("metadata"), metadataShape())
 	if whole && len(c.faults) == earlier && top.value.Get("metadata") != nil {
 		decoded := &place{value: replace(top.value, "metadata", metadataShape().normalize)}

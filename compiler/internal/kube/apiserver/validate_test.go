@@ -64,6 +64,10 @@ func TestValidate(t *testing.T) {
 		{"a rule for new objects alone may not apply", "example.com/v1", "Widget", `spec: {color: red, fresh: true}`, nil},
 		{"a null without a default", "example.com/v1", "Widget", `spec: {color: red, size: null, optional: null, limit: null}`, []string{
 			`2:55 wrong-type spec.limit: limit must be a number, not null (leave the field out: server-side apply does not drop a null)`}},
+		{"a count that cannot be scaled", "example.com/v1", "Widget", `spec: {color: red, size: -1}`, []string{
+			`2:26 invalid-value spec.size: size must be from 0 to 2147483647 ()`}},
+		{"a null in a list that is merged", "v1", "ServiceAccount", `secrets: [null]`, []string{
+			`2:11 wrong-type secrets[0]: an item of secrets is null (remove the dash, or give it a value)`}},
 		{"a required field", "example.com/v1", "Widget", `spec: {}`, []string{`2:7 missing-field spec.color: color is required ()`}},
 		{"a misspelled one is one fault", "example.com/v1", "Widget", `spec: {colr: red}`, []string{
 			`2:8 unknown-field spec.colr: unknown field "colr" (did you mean "color"?)`}},
@@ -78,6 +82,47 @@ func TestValidate(t *testing.T) {
 			var got []string
 			for _, f := range Validate(resourceOf(t, tt.apiVersion, tt.kind, tt.fields), NewDefinition(crd)) {
 				got = append(got, fmt.Sprintf("%d:%d %s %s: %s (%s)", f.Pos.Line, f.Pos.Col, f.Code, f.Field, f.Message, f.Hint))
+			}
+			if diff := cmp.Diff(tt.want, got); diff != "" {
+				t.Errorf("Validate (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestWhichReleasesRefuse(t *testing.T) {
+	const repeated = `{type: integer, x-kubernetes-validations: [{rule: self > 0}, {rule: self > 0}]}`
+	definition := func(spec string) *model.Value {
+		return parse(t, `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.b.c},
+spec: {group: b.c, scope: Cluster, names: {kind: A, plural: as}, versions: [{name: v1, served: true, storage: true,
+schema: {openAPIV3Schema: {type: object, properties: {spec: `+spec+`}}}}]}}`)
+	}
+	widget := func(spec string) *model.Value {
+		return resourceOf(t, "example.com/v1", "Widget", "spec: {color: red, "+spec+"}")
+	}
+	for _, tt := range []struct {
+		name string
+		root *model.Value
+		want []string
+	}{
+		{"a rule twice", definition(repeated), []string{"duplicate-entry from 0"}},
+		{"a rule twice below items, where no list is merged", definition("{type: array, items: " + repeated + "}"), nil},
+		{"a bound beyond its format", widget("asn: 7"), []string{"invalid-value from 36"}},
+		{"a name's format", widget("host: A"), []string{"invalid-value from 35"}},
+		{"rules run where the format passes", widget("asn: 7, password: a"), []string{"invalid-value from 0", "invalid-value from 36"}},
+		{"a field of a map that names none", widget("claim: {metadata: {name: a, labels: {}}}"), []string{"unknown-field taken"}},
+		{"a field below preserve-unknown-fields", widget("loose: {strict: {b: c}}"), []string{"unknown-field taken"}},
+		{"a field beside others", widget("claim: {spec: {}}"), []string{"unknown-field from 0"}},
+		{"a creation time, which the server replaces", widget("").With(model.NewString("null"), "metadata", "creationTimestamp"), nil},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			var got []string
+			for _, f := range Validate(tt.root, NewDefinition(widgets(t))) {
+				if f.Taken {
+					got = append(got, f.Code+" taken")
+				} else {
+					got = append(got, fmt.Sprintf("%s from %d", f.Code, f.Releases.From))
+				}
 			}
 			if diff := cmp.Diff(tt.want, got); diff != "" {
 				t.Errorf("Validate (-want +got):\n%s", diff)
