@@ -49,8 +49,7 @@ func Steps(
 		e.check(steps, diags)
 	}
 	for _, d := range (*diags)[earlier:] {
-		ofRule := d.Code == "rule" || d.Code == "no-match"
-		if d.Severity == model.Error && !ofRule {
+		if d.Severity == model.Error && d.Code != "rule" {
 			refusals = append(refusals, d)
 		}
 	}

@@ -97,7 +97,7 @@ func (e *endState) check(steps []*pace.Step, diags *model.Diagnostics) {
 			e.checkSpread(j, steps, &found)
 		}
 		if e.opts.complete() {
-			j.reportIfIdle(steps, e.Fleet.All, diags)
+			j.warnIfIdle(diags)
 		}
 	}
 	if e.opts.Clusters {

@@ -231,22 +231,8 @@ func (j *judge) checkSpreadOf(c *inspected, found *findings) {
 	}
 }
 
-// reportIfIdle reports a rule that selects nothing. With a near miss that is an
-// error, since whatever the rule was to stop would go through.
-func (j *judge) reportIfIdle(steps []*pace.Step, fleet model.ClusterSet, diags *model.Diagnostics) {
+func (j *judge) warnIfIdle(diags *model.Diagnostics) {
 	if len(j.scope) > 0 {
-		return
-	}
-	var objects, placements []model.ID
-	for _, step := range steps {
-		placements = append(placements, step.Placement.ID)
-		for _, o := range step.Objects {
-			objects = append(objects, o.ID)
-		}
-	}
-	if slip, found := j.NearMiss(objects, placements, fleet); found {
-		diags.Errorf(slip.Pos, "no-match", "the rule %s selects no object, since nothing matches %q", j.Name, slip.Written).
-			Hintf("did you mean %q?", slip.Meant)
 		return
 	}
 	diag := diags.Warnf(j.Pos, "no-effect", "the rule %s selects no object", j.Name)

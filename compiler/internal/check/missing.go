@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/model"
 )
@@ -11,11 +12,10 @@ func (e *endState) checkDefinition(c *inspected, found *findings) {
 	if crd == nil || c.binding.Placement.ReportOnly {
 		return
 	}
-	api := model.API{APIVersion: c.root().Get("apiVersion").AsString(), Kind: c.Kind}
+	apiVersion := c.root().Get("apiVersion").AsString()
 	lacking := e.lacking(crd.ID, c.Clusters).Filter(func(cluster *model.Cluster) bool {
 		// What the inventory lists may be there only until this render prunes it.
-		listed := cluster.APIs[api] || cluster.APIs[model.API{APIVersion: api.APIVersion}]
-		return !listed || e.Previous.Delivered()[crd.ID].Has(cluster)
+		return !apiserver.Serves(cluster, apiVersion, c.Kind) || e.Previous.Delivered()[crd.ID].Has(cluster)
 	})
 	if len(lacking) == 0 {
 		return
@@ -24,7 +24,7 @@ func (e *endState) checkDefinition(c *inspected, found *findings) {
 	found.on(c.objectCopy, lacking).
 		Errorf(crd.Pos(), "missing-crd", "%s does not go to every cluster that gets an object of the kind %s", crd.ID, c.Kind).
 		See(c.source.Pos(), "%s needs it", c.ID).
-		Hintf("place it there too; if something else installs it there, list %s in those clusters' apiVersions", api.APIVersion)
+		Hintf("place it there too; if something else installs it there, list %s in those clusters' apiVersions", apiVersion)
 }
 
 // checkReferences warns of a pod that goes where something it needs does not. What

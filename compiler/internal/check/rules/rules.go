@@ -29,7 +29,6 @@ type Rule struct {
 // A Selector is a label selector, and the clusters that it matches.
 type Selector struct {
 	Text     string
-	Pos      model.Pos
 	Clusters model.ClusterSet
 }
 
@@ -137,7 +136,6 @@ func readSelector(d *decode.Decoder, written *model.Value, fleet model.ClusterSe
 	}
 	return &Selector{
 		Text:     written.Text,
-		Pos:      written.Pos,
 		Clusters: fleet.Filter(func(c *model.Cluster) bool { return selector.Matches(labels.Set(c.Labels)) }),
 	}
 }

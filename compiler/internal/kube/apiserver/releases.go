@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
+	"github.com/fleetc/fleetc/model"
 )
 
 // Releases is a range of minor releases of Kubernetes 1. The zero value is all.
@@ -37,6 +38,13 @@ func (r Releases) Include(kubernetesVersion string) bool {
 func (r Releases) cover(other Releases) bool {
 	endsLater := r.Until == 0 || (other.Until != 0 && other.Until <= r.Until)
 	return r.From <= other.From && endsLater
+}
+
+// Serves reports whether the inventory says that the cluster has a custom kind.
+func Serves(c *model.Cluster, apiVersion, kind string) bool {
+	return c.APIs[model.API{APIVersion: apiVersion, Kind: kind}] ||
+		slices.Contains(c.APIVersions, apiVersion) ||
+		slices.Contains(c.APIVersions, apiVersion+"/"+kind)
 }
 
 // A lifetime is the releases that can serve some kinds in one API version.
