@@ -48,6 +48,7 @@ func (c *checker) formOfFields(p *place, s *shape) {
 		switch m := s.members[f.Key]; {
 		case s.form == mapForm:
 			c.form(p.field(f.Key), s.elem)
+		case len(s.members) == 0: // server-side apply takes anything in a struct without fields
 		case m == nil && !c.open:
 			guess := c.unknown(p.field(f.Key), s.choices())
 			c.faults[len(c.faults)-1].MayBeNew = guess == ""

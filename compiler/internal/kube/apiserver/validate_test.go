@@ -47,6 +47,9 @@ func TestValidate(t *testing.T) {
 		{"a definition", "apiextensions.k8s.io/v1", "CustomResourceDefinition",
 			`spec: {scop: x, versions: [{schema: {openAPIV3Schema: {minimum: 1, additionalProperties: true}}}]}`, []string{
 				`2:8 unknown-field spec.scop: unknown field "scop" (did you mean "scope"?)`}},
+		{"anything in a struct without fields", "apiextensions.k8s.io/v1", "CustomResourceDefinition",
+			`spec: {scop: x, versions: [{subresources: {status: {enabled: true}}}]}`, []string{
+				`2:8 unknown-field spec.scop: unknown field "scop" (did you mean "scope"?)`}},
 		{"a good custom resource", "example.com/v1", "Widget",
 			`spec: {color: red, cpu: 1, free: {a: [1]}, byName: {a: true}, inner: {apiVersion: v1, kind: K, metadata: {name: a}}}`, nil},
 		{"a bad one", "example.com/v1", "Widget", `spec: {byName: {a: 1}, color: gren, inner: {metadata: {nam: a}, apiVersion: v1, kind: K}, size: 1.5}`, []string{
