@@ -84,9 +84,6 @@ func newBinding(in *read.Inputs, p *model.Placement, s *pace.Step) *model.Bindin
 		Holds:       s.Holds,
 		Findings:    s.Findings,
 		Updated:     s.Updated,
-		Health: func(c *model.Cluster) model.Health {
-			health, _ := in.Observed.Health(s.Previous, c)
-			return health
-		},
+		Health:      func(c *model.Cluster) model.Health { return in.Observed.Health(s.Previous, c) },
 	}
 }

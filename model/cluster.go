@@ -32,6 +32,8 @@ type Cluster struct {
 
 	Readiness Readiness
 	Deleting  bool
+	// Unobserved is set by observe: false. No dump of it is taken or awaited.
+	Unobserved bool
 
 	// Capacity is all that the nodes have, Allocatable what pods may use, and
 	// Available what they do not use yet. Each is nil if it is not reported.

@@ -24,7 +24,10 @@ type Diff struct {
 	// Variations say how the other copies of new objects differ from their samples.
 	Variations  []Change
 	Regroupings []Regrouping
-	Holds       []DiffHold
+	// Holds are the next render's. If Ahead is set, the rest of the diff looks beyond the
+	// holds of rollouts, to where they end.
+	Holds []DiffHold
+	Ahead bool
 
 	// Patches returns the exact account of each file that is written, where the
 	// rest is folded for a reader. It is worked out when asked for, and is nil if
@@ -194,4 +197,5 @@ type DiffHold struct {
 	On         Reach
 	Reason     HoldReason
 	WaitsFor   string
+	Pace       string // as in Binding
 }

@@ -28,6 +28,9 @@ type Plan struct {
 	Enveloped map[ID][]*Object
 
 	Previous, Tree *Tree
+	// Ahead is set if Tree is the output once every rollout has ended, and not the next
+	// render's. The bindings' holds are still those of the next render.
+	Ahead bool
 	// Units says which unit has each object in Tree. It is nil without units.
 	Units Units
 
@@ -109,7 +112,10 @@ type Binding struct {
 	Withheld   []Withholding // what overrides keep from some targets
 	Deliveries []*Delivery   // what this render gives, in the order of their IDs
 	Holds      []Hold        // where that is not yet the end state
-	Findings   []Finding     // what the dumps show to be in the way
+	// Pace says how a change reaches its clusters, as in "in the stages canary and prod".
+	// It is empty if that is all at once.
+	Pace     string
+	Findings []Finding // what the dumps show to be in the way
 	// Health says how a cluster is doing with what it was given before this
 	// render. It is worked out when asked for.
 	Health func(*Cluster) Health
@@ -190,6 +196,7 @@ type Finding struct {
 	Version     string
 	Reason      FindingReason
 	Message     string
+	Failed      bool // the message is the object's own report of a failure
 	Differences []Difference
 	Observed    time.Time // when the dump was taken; zero if it has no marker
 }
@@ -217,6 +224,15 @@ type Health struct {
 	State    HealthState
 	Reason   string    // for people; empty when available
 	Findings []Finding // the objects that are not available
+
+	// Of an Unavailable one, Failed is set if an object's controller or script reports a
+	// failure, and Lagging if all works, though not yet with the delivered content.
+	Failed, Lagging bool
+	// Doubt says why an Available one may not work all the same, as in "nothing tells the
+	// health of its Job". It is empty if every object reports good health.
+	Doubt string
+	// Timed is set if a rollout gives some of the objects unavailablePeriodSeconds.
+	Timed bool
 }
 
 // A HealthState sums up a binding's objects on a cluster.
@@ -236,8 +252,19 @@ type Run struct {
 	State   RunState
 	Message string // what it waits for, or why it failed
 	Stages  []Stage
-	// Approval is the YAML document to commit if the run waits for one.
+	// Release is set if a change of content began it, and no document.
+	Release bool
+	// Gate is the approval that the run waits for, or nil. Approval is a YAML document
+	// that gives it, for those who may not edit fleetc.yaml.
+	Gate     *StageApproval
 	Approval string
+}
+
+// A StageApproval is an entry of approvedStages. It has one of Before and After.
+type StageApproval struct {
+	Run           string // as NAME or NAMESPACE/NAME; that of a release is its placement's
+	Content       string // a hash of all that the run delivers
+	Before, After string // the stage
 }
 
 // A RunState is how far a run is.

@@ -179,4 +179,3 @@ func shareAnEnd(a, b string) bool {
 	const n = 5
 	return len(a) >= n && (strings.EqualFold(a[:n], b[:n]) || strings.EqualFold(a[len(a)-n:], b[len(b)-n:]))
 }
-

@@ -78,7 +78,7 @@ func (s *step) untrackable() bool {
 	return slices.ContainsFunc(s.Deliveries, func(d *model.Delivery) bool {
 		return slices.ContainsFunc(d.Variants, func(v model.Variant) bool {
 			root := s.root(v)
-			return !mark.Hook(root) && kinds.Availability(model.NewObject(root)).State == kinds.Untracked
+			return !mark.Hook(root) && kinds.Timed(model.NewObject(root))
 		})
 	})
 }
@@ -86,7 +86,7 @@ func (s *step) untrackable() bool {
 func (s *step) count(clusters model.ClusterSet) census {
 	n := census{reasons: map[*model.Cluster]string{}, timers: map[*model.Cluster]time.Time{}}
 	for _, c := range clusters {
-		health, untrackable := s.in.Observed.Health(s.Previous, c)
+		health := s.in.Observed.Health(s.Previous, c)
 		since, running := s.Previous.Timers.Since(settling, c)
 		if running && since.IsZero() && health.State == model.Available {
 			since = s.in.Now
@@ -104,7 +104,7 @@ func (s *step) count(clusters model.ClusterSet) census {
 			if running {
 				n.timers[c] = since
 			}
-		case untrackable && running && s.in.Now.Before(since.Add(s.Strategy.Rolling.Period)):
+		case health.Timed && running && s.in.Now.Before(since.Add(s.Strategy.Rolling.Period)):
 			n.reasons[c] = "unavailablePeriodSeconds has not passed"
 			n.timers[c] = since
 		default:

@@ -131,7 +131,6 @@ func (s *step) unfinished(c *model.Cluster, changing model.ClusterSet) string {
 	case s.refused.Has(c):
 		return "an object there is not taken over"
 	default:
-		health, _ := s.in.Observed.Health(s.Previous, c)
-		return health.Reason
+		return s.in.Observed.Health(s.Previous, c).Reason
 	}
 }

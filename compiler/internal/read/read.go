@@ -33,6 +33,7 @@ type Inputs struct {
 	Previous *previous.Output
 	Observed *observed.State
 	Now      time.Time // in whole seconds, as the lock has it
+	Rollout  model.Pacing
 }
 
 // Options are those of compiler.Options that bear on reading.
@@ -40,6 +41,7 @@ type Options struct {
 	Dumps   map[string]*model.Dump
 	Now     time.Time
 	MaxAge  time.Duration
+	Rollout model.Pacing
 	Without []string
 }
 
@@ -58,16 +60,18 @@ func All(sources *model.Sources, tree *model.Tree, opts Options, diags *model.Di
 	present := clusters.Filter(func(c *model.Cluster) bool { return !c.Retired })
 	tainting := taints.Apply(objects, present, output.Lock.Tainting, now, diags)
 	dumps := observed.Current(opts.Dumps, clusters, opts.Now, opts.MaxAge, diags)
+	table := script.Read(objects, now, diags)
 	return &Inputs{
 		Sources:  sources,
 		Catalog:  objects,
 		Clusters: clusters,
 		Fleet:    schedule.NewFleet(present),
-		Kinds:    script.Read(objects, now, diags),
+		Kinds:    table,
 		Tainting: tainting,
 		Previous: output,
-		Observed: observed.New(dumps, output, objects),
+		Observed: observed.New(dumps, output, objects, table),
 		Now:      now,
+		Rollout:  opts.Rollout,
 	}
 }
 

@@ -133,47 +133,17 @@ type verdict struct {
 }
 
 func (t *table) health(s *pace.Step, c *model.Cluster, updated func() model.ClusterSet) verdict {
-	health, untracked := t.Observed.Health(s.Previous, c)
+	health := t.Observed.Health(s.Previous, c)
 	switch {
 	case health.State == model.Unknown:
 	case s.Placement.ReportOnly:
 		health = model.Health{State: model.Available} // it has been compared, which is all that is asked
 	case updated().Has(c):
 		health = model.Health{State: model.Unknown, Reason: "it gets new content in this render"}
-	case health.State == model.Available && untracked:
-		return t.askInterpreters(s, c)
+	case health.State == model.Available && health.Doubt != "":
+		return verdict{Health: model.Health{State: model.Unknown, Reason: health.Doubt}, applied: true}
 	}
 	return verdict{Health: health}
-}
-
-// askInterpreters judges the objects that a rollout only gives some time. One whose
-// health nothing tells is never taken to be available.
-func (t *table) askInterpreters(s *pace.Step, c *model.Cluster) verdict {
-	v := verdict{Health: model.Health{State: model.Available}}
-	for _, d := range s.Deliveries {
-		observed, _ := t.Observed.Live(d.ID, c)
-		if observed == nil || !d.Clusters.Has(c) || kinds.Availability(observed).State != kinds.Untracked {
-			continue
-		}
-		health := t.Kinds.Of(observed).Health(observed, new(model.Diagnostics))
-		switch {
-		case health.State == kinds.Unhealthy:
-			v.State = model.Unavailable
-			v.Findings = append(v.Findings, model.Finding{
-				Cluster:  c,
-				Object:   d.ID,
-				Version:  observed.Version,
-				Reason:   model.NotAvailableYet,
-				Message:  health.Reason,
-				Observed: t.Observed.Dump(c).Time,
-			})
-		case health.State == kinds.Untracked && v.State == model.Available:
-			v.State = model.Unknown
-			v.Reason = "nothing tells the health of its " + d.Kind
-			v.applied = true
-		}
-	}
-	return v
 }
 
 // merge lets the worst health prevail.

@@ -209,7 +209,7 @@ func (e *Evictions) healthy(c *model.Cluster) bool {
 		return false
 	}
 	observed, _ := e.in.Observed.Live(e.decision.Key, c)
-	return e.health(observed).State != kinds.Unhealthy
+	return !e.health(observed).Ailing()
 }
 
 func (e *Evictions) health(observed *model.Object) kinds.Health {
@@ -250,7 +250,7 @@ func (e *Evictions) staysUnhealthy(c *model.Cluster) bool {
 		return false
 	}
 	health := e.health(observed)
-	if health.State != kinds.Unhealthy {
+	if !health.Ailing() {
 		return false
 	}
 	if e.changed() {

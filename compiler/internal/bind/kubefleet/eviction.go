@@ -159,7 +159,7 @@ func (p *placement) judge(e *eviction, evicted model.ClusterSet) string {
 	}
 	states := map[model.HealthState]int{}
 	for _, other := range all.Intersect(delivered) {
-		health, _ := p.in.Observed.Health(previous, other)
+		health := p.in.Observed.Health(previous, other)
 		states[health.State]++
 		if other == c && health.State == model.Unavailable {
 			return executed

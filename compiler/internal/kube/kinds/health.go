@@ -1,7 +1,6 @@
 package kinds
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/fleetc/fleetc/model"
@@ -10,216 +9,77 @@ import (
 // A State is a verdict on an object that was seen on a cluster.
 type State uint8
 
-// The verdicts.
+// The verdicts, from the best to the worst.
 const (
 	Untracked State = iota // nothing tells whether it works
 	Healthy
-	Unhealthy
+	Unserved // it waits for something that is not part of it, such as an address
+	Settling // it works, but an update of it is not over
+	Unready  // it does not work, or not yet
+	Failed   // its controller, or a script, says that it has failed
 )
 
-// Health is an object's state and, if it is Unhealthy, why.
+// Health is an object's state and, unless that is Untracked or Healthy, why.
 type Health struct {
 	State  State
 	Reason string // such as "1 of 3 replicas available"
 }
 
-// Availability judges live by KubeFleet's rules, which pace a rollout.
-func Availability(live *model.Object) Health {
-	switch {
-	case slices.Contains(availableAtOnce[live.Group], live.Kind):
+// Unavailable reports whether a rollout has to wait for the object.
+func (h Health) Unavailable() bool { return h.State >= Settling }
+
+// Ailing reports whether another cluster might do better with the object.
+func (h Health) Ailing() bool { return h.State == Unserved || h.State >= Unready }
+
+// Health judges an object by the rules of both hubs, and by the conditions in which
+// most controllers tell how they fare.
+func (k *kind) Health(live *model.Object, _ *model.Diagnostics) Health {
+	if slices.Contains(availableAtOnce[live.Group], live.Kind) {
 		return Health{State: Healthy}
-	case live.Is("", "Service") && live.Root.Get("spec", "type").AsString() == "ExternalName":
-		return Health{State: Untracked}
-	default:
-		return judge(live, availability[groupKind{live.Group, live.Kind}])
 	}
+	key := groupKind{live.Group, live.Kind}
+	rules := working[key]
+	if rules == nil {
+		rules = thirdPartyWorking()[key]
+	}
+	if rules == nil && settled[key] == nil && condition(live.Root, "Ready") != nil {
+		rules = []check{isTrue("Ready")}
+	}
+	health := Health{State: Healthy}
+	if isExternalName(live) || len(rules)+len(settled[key])+len(served[key]) == 0 {
+		health.State = Untracked
+	}
+	for _, level := range []struct {
+		checks []check
+		state  State
+	}{{rules, Unready}, {settled[key], Settling}, {served[key], Unserved}} {
+		if reason := firstFault(live.Root, level.checks); reason != "" && !isExternalName(live) {
+			health = Health{level.state, reason}
+			break
+		}
+	}
+	return withConditions(live, health)
 }
 
-// Health judges live by Karmada's rules, which start a failover.
-func (k *kind) Health(live *model.Object, _ *model.Diagnostics) Health {
-	key := groupKind{live.Group, live.Kind}
-	if checks := healthiness[key]; checks != nil {
-		return judge(live, checks)
-	}
-	return judge(live, thirdPartyHealthiness()[key])
+// Timed reports whether a rollout gives the object some time before it trusts it.
+// KubeFleet does so with every kind that it has no rule for, and fleetc is never faster.
+func Timed(o *model.Object) bool {
+	known := slices.Contains(availableAtOnce[o.Group], o.Kind) || settled[groupKind{o.Group, o.Kind}] != nil
+	return !known || isExternalName(o)
+}
+
+func isExternalName(o *model.Object) bool {
+	return o.Is("", "Service") && o.Root.Get("spec", "type").AsString() == "ExternalName"
 }
 
 // A check returns what is wrong with an object, or "".
 type check func(root *model.Value) string
 
-func judge(live *model.Object, checks []check) Health {
-	if len(checks) == 0 {
-		return Health{State: Untracked}
-	}
+func firstFault(root *model.Value, checks []check) string {
 	for _, c := range checks {
-		if reason := c(live.Root); reason != "" {
-			return Health{Unhealthy, reason}
+		if reason := c(root); reason != "" {
+			return reason
 		}
 	}
-	return Health{State: Healthy}
-}
-
-var availableAtOnce = map[string][]string{
-	"":                          {"Namespace", "ConfigMap", "Secret", "ServiceAccount", "LimitRange", "ResourceQuota"},
-	"apps":                      {"ControllerRevision"},
-	"networking.k8s.io":         {"NetworkPolicy", "IngressClass"},
-	"rbac.authorization.k8s.io": {"Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"},
-	"scheduling.k8s.io":         {"PriorityClass"},
-	"storage.k8s.io":            {"StorageClass", "CSIDriver", "CSINode", "CSIStorageCapacity"},
-}
-
-var availability = map[groupKind][]check{
-	{"apps", "Deployment"}: {current, exactly("availableReplicas", replicas, "replicas available"),
-		exactly("updatedReplicas", replicas, "replicas updated"), noneUnavailable},
-	{"apps", "StatefulSet"}: {current, exactly("availableReplicas", replicas, "replicas available"), oneRevision,
-		exactly("updatedReplicas", count("currentReplicas"), "replicas updated")},
-	{"apps", "DaemonSet"}: {current, exactly("numberAvailable", count("desiredNumberScheduled"), "pods available"),
-		exactly("updatedNumberScheduled", count("currentNumberScheduled"), "pods updated")},
-	{"", "Service"}:                   {addressed},
-	{"policy", "PodDisruptionBudget"}: {current, budgetJudged},
-
-	{"apiextensions.k8s.io", "CustomResourceDefinition"}: {isTrue("Established"), isTrue("NamesAccepted")},
-}
-
-var healthiness = map[groupKind][]check{
-	{"apps", "Deployment"}: {current, atLeast("updatedReplicas", replicas, "replicas updated"),
-		atLeast("availableReplicas", count("updatedReplicas"), "replicas available")},
-	{"apps", "StatefulSet"}: {current, atLeast("updatedReplicas", abovePartition, "replicas updated"),
-		atLeast("availableReplicas", replicas, "replicas available"),
-		atLeast("availableReplicas", count("updatedReplicas"), "replicas available")},
-	{"apps", "ReplicaSet"}: {current, atLeast("availableReplicas", replicas, "replicas available")},
-	{"apps", "DaemonSet"}: {current, atLeast("updatedNumberScheduled", count("desiredNumberScheduled"), "pods updated"),
-		atLeast("numberAvailable", count("updatedNumberScheduled"), "pods available")},
-	{"", "Service"}:                   {balanced},
-	{"", "PersistentVolumeClaim"}:     {bound},
-	{"", "Pod"}:                       {readyOrDone},
-	{"networking.k8s.io", "Ingress"}:  {hasIngress},
-	{"policy", "PodDisruptionBudget"}: {atLeast("currentHealthy", count("desiredHealthy"), "pods healthy")},
-}
-
-// A number is read from an object. One that is missing is 0.
-type number func(root *model.Value) int64
-
-func numberAt(root *model.Value, keys ...string) int64 {
-	n, _ := root.Get(keys...).AsInt()
-	return n
-}
-
-func count(field string) number {
-	return func(root *model.Value) int64 { return numberAt(root, "status", field) }
-}
-
-func replicas(root *model.Value) int64 {
-	if root.Get("spec", "replicas").Absent() {
-		return 1
-	}
-	return numberAt(root, "spec", "replicas")
-}
-
-func abovePartition(root *model.Value) int64 {
-	return replicas(root) - numberAt(root, "spec", "updateStrategy", "rollingUpdate", "partition")
-}
-
-func unless(ok bool, format string, args ...any) string {
-	if ok {
-		return ""
-	}
-	return fmt.Sprintf(format, args...)
-}
-
-func exactly(field string, want number, what string) check {
-	return func(root *model.Value) string {
-		got := numberAt(root, "status", field)
-		return unless(got == want(root), "%d of %d %s", got, want(root), what)
-	}
-}
-
-func atLeast(field string, want number, what string) check {
-	return func(root *model.Value) string {
-		got := numberAt(root, "status", field)
-		return unless(got >= want(root), "%d of %d %s", got, want(root), what)
-	}
-}
-
-func current(root *model.Value) string {
-	return unless(numberAt(root, "status", "observedGeneration") == numberAt(root, "metadata", "generation"),
-		"its controller has not seen the latest change")
-}
-
-func noneUnavailable(root *model.Value) string {
-	n := numberAt(root, "status", "unavailableReplicas")
-	return unless(n == 0, "%d of %d replicas unavailable", n, max(n, numberAt(root, "status", "replicas")))
-}
-
-func oneRevision(root *model.Value) string {
-	status := root.Get("status")
-	return unless(status.Get("currentRevision").AsString() == status.Get("updateRevision").AsString(),
-		"%d of %d replicas updated", numberAt(status, "updatedReplicas"), replicas(root))
-}
-
-func isLoadBalancer(root *model.Value) bool {
-	return root.Get("spec", "type").AsString() == "LoadBalancer"
-}
-
-func hasAddress(ingress *model.Value) bool {
-	return ingress.Get("ip").AsString() != "" || ingress.Get("hostname").AsString() != ""
-}
-
-const noLoadBalancer = "the load balancer has no address"
-
-// addressed looks only at the first address, as KubeFleet does.
-func addressed(root *model.Value) string {
-	if isLoadBalancer(root) {
-		ingress := root.Get("status", "loadBalancer", "ingress").AsList()
-		return unless(len(ingress) > 0 && hasAddress(ingress[0]), noLoadBalancer)
-	}
-	addresses := root.Get("spec", "clusterIPs").AsList()
-	return unless(len(addresses) > 0 && addresses[0].AsString() != "", "it has no cluster IP")
-}
-
-func balanced(root *model.Value) string {
-	return unless(!isLoadBalancer(root) || hasIngress(root) == "", noLoadBalancer)
-}
-
-func hasIngress(root *model.Value) string {
-	return unless(slices.ContainsFunc(root.Get("status", "loadBalancer", "ingress").AsList(), hasAddress),
-		noLoadBalancer)
-}
-
-func bound(root *model.Value) string {
-	return unless(root.Get("status", "phase").AsString() == "Bound", "the claim is not bound")
-}
-
-func readyOrDone(root *model.Value) string {
-	phase := root.Get("status", "phase").AsString()
-	return unless(phase == "Succeeded" || phase == "Running" && isTrue("Ready")(root) == "", "the pod is not ready")
-}
-
-func condition(root *model.Value, name string) *model.Value {
-	for _, c := range root.Get("status", "conditions").AsList() {
-		if c.Get("type").AsString() == name {
-			return c
-		}
-	}
-	return nil
-}
-
-func isTrue(name string) check {
-	return func(root *model.Value) string {
-		return unless(condition(root, name).Get("status").AsString() == "True", "condition %s is not true", name)
-	}
-}
-
-// budgetJudged does not ask that a disruption be allowed, only that the
-// controller has worked out whether one is.
-func budgetJudged(root *model.Value) string {
-	status := "False"
-	reason := "InsufficientPods"
-	if numberAt(root, "status", "disruptionsAllowed") > 0 {
-		status = "True"
-		reason = "SufficientPods"
-	}
-	c := condition(root, "DisruptionAllowed")
-	return unless(c.Get("status").AsString() == status && c.Get("reason").AsString() == reason,
-		"its controller has not judged whether disruptions are allowed")
+	return ""
 }

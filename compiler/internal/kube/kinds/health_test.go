@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -8,51 +9,63 @@ import (
 
 func TestHealth(t *testing.T) {
 	const (
-		three  = "metadata: {generation: 2}, spec: {replicas: 3}, status: {observedGeneration: 2, "
-		set    = "apiVersion: apps/v1, kind: StatefulSet, "
-		budget = "apiVersion: policy/v1, kind: PodDisruptionBudget, "
-		unseen = "its controller has not seen the latest change"
+		three   = "metadata: {generation: 2}, spec: {replicas: 3}, status: {observedGeneration: 2, "
+		set     = "apiVersion: apps/v1, kind: StatefulSet, "
+		budget  = "apiVersion: policy/v1, kind: PodDisruptionBudget, "
+		job     = "apiVersion: batch/v1, kind: Job, "
+		custom  = "apiVersion: example.org/v1, kind: Warehouse, metadata: {generation: 2}, "
+		release = "apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {generation: 2}, "
+		failing = `{type: Ready, status: "False", reason: UpgradeFailed, message: "timed\n out", observedGeneration: 2}`
+		busy    = `{type: Reconciling, status: "True"}`
 	)
-	available := Health{State: Healthy}
-	untrackable := Health{State: Untracked}
-	waiting := func(reason string) Health { return Health{Unhealthy, reason} }
+	healthy := Health{State: Healthy}
+	untracked := Health{State: Untracked}
+	conditions := func(list string) string { return "status: {conditions: [" + list + "]}" }
 	for _, tt := range []struct {
 		name, live string
 		want       Health
-		unhealthy  string // Karmada's reason
 	}{
-		{"all replicas are up", deployment + three + "availableReplicas: 3, updatedReplicas: 3}", available, ""},
-		{"some are not", deployment + three + "availableReplicas: 1, updatedReplicas: 3}", waiting("1 of 3 replicas available"), "1 of 3 replicas available"},
-		{"old ones are up", deployment + three + "availableReplicas: 3, updatedReplicas: 1}", waiting("1 of 3 replicas updated"), "1 of 3 replicas updated"},
+		{"all replicas are up", deployment + three + "availableReplicas: 3, updatedReplicas: 3}", healthy},
+		{"some are not", deployment + three + "availableReplicas: 1, updatedReplicas: 3}", Health{Unready, "1 of 3 replicas available"}},
+		{"old ones are up", deployment + three + "availableReplicas: 3, updatedReplicas: 1}", Health{Unready, "1 of 3 replicas updated"}},
 		{"a surplus one is down", deployment + three + "availableReplicas: 3, updatedReplicas: 3, unavailableReplicas: 1, replicas: 4}",
-			waiting("1 of 4 replicas unavailable"), ""},
-		{"the status is stale", deployment + "metadata: {generation: 2}, status: {observedGeneration: 1}", waiting(unseen), unseen},
-		{"no replicas are wanted", deployment + "spec: {replicas: 0}", available, ""},
+			Health{Settling, "1 of 4 replicas unavailable"}},
+		{"the deadline has passed", deployment + three + `conditions: [{type: Progressing, status: "False", reason: ProgressDeadlineExceeded}]}`,
+			Health{Failed, "ProgressDeadlineExceeded"}},
+		{"the status is stale", deployment + "metadata: {generation: 2}, status: {observedGeneration: 1}", Health{Unready, unseenChange}},
+		{"no replicas are wanted", deployment + "spec: {replicas: 0}", healthy},
 		{"a partition holds some back", set + `spec: {replicas: 3, updateStrategy: {rollingUpdate: {partition: 2}}},
-			status: {availableReplicas: 3, updatedReplicas: 1, currentRevision: a, updateRevision: b}`, waiting("1 of 3 replicas updated"), ""},
+			status: {availableReplicas: 3, updatedReplicas: 1, currentRevision: a, updateRevision: b}`, Health{Settling, "1 of 3 replicas updated"}},
 		{"a DaemonSet", "apiVersion: apps/v1, kind: DaemonSet, status: {desiredNumberScheduled: 2, numberAvailable: 1, updatedNumberScheduled: 2}",
-			waiting("1 of 2 pods available"), "1 of 2 pods available"},
-		{"a headless Service", service + "spec: {clusterIPs: [None]}", available, ""},
-		{"a pending load balancer", service + "spec: {type: LoadBalancer, clusterIPs: [a]}", waiting(noLoadBalancer), noLoadBalancer},
-		{"a load balancer", service + "spec: {type: LoadBalancer}, status: {loadBalancer: {ingress: [{hostname: a}]}}", available, ""},
-		{"an external name", service + "spec: {type: ExternalName}", untrackable, ""},
+			Health{Unready, "1 of 2 pods available"}},
+		{"a headless Service", service + "spec: {clusterIPs: [None]}", healthy},
+		{"a pending load balancer", service + "spec: {type: LoadBalancer, clusterIPs: [a]}", Health{Unready, noLoadBalancer}},
+		{"a load balancer", service + "spec: {type: LoadBalancer}, status: {loadBalancer: {ingress: [{hostname: a}]}}", healthy},
+		{"an external name", service + "spec: {type: ExternalName}", untracked},
 		{"a budget that blocks", budget + `status: {desiredHealthy: 1, conditions: [{type: DisruptionAllowed, status: "False", reason: InsufficientPods}]}`,
-			available, "0 of 1 pods healthy"},
-		{"a definition", `apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, status: {conditions: [{type: Established, status: "True"}]}`,
-			waiting("condition NamesAccepted is not true"), ""},
-		{"a pending claim", "apiVersion: v1, kind: PersistentVolumeClaim", untrackable, "the claim is not bound"},
-		{"a finished pod", "apiVersion: v1, kind: Pod, status: {phase: Succeeded}", untrackable, ""},
-		{"data", "apiVersion: v1, kind: ConfigMap", available, ""},
-		{"a custom resource", gadget, untrackable, ""},
+			Health{Unserved, "0 of 1 pods healthy"}},
+		{"a definition", "apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, " + conditions(`{type: Established, status: "True"}`),
+			Health{Settling, "condition NamesAccepted is not true"}},
+		{"a pending claim", "apiVersion: v1, kind: PersistentVolumeClaim", Health{Unserved, "the claim is not bound"}},
+		{"a finished pod", `apiVersion: v1, kind: Pod, status: {phase: Succeeded, conditions: [{type: Ready, status: "False"}]}`, healthy},
+		{"a running Job", job + "status: {active: 1}", untracked},
+		{"a finished Job", job + conditions(`{type: Complete, status: "True"}`), healthy},
+		{"a failed Job", job + conditions(`{type: Failed, status: "True", reason: BackoffLimitExceeded}`), Health{Failed, "BackoffLimitExceeded"}},
+		{"data", "apiVersion: v1, kind: ConfigMap", healthy},
+		{"a custom resource", gadget, untracked},
+		{"one that is ready", custom + conditions(`{type: Ready, status: "True"}`), healthy},
+		{"one that was ready", custom + conditions(`{type: Ready, status: "True", observedGeneration: 1}`), Health{Settling, unseenChange}},
+		{"one that is not ready", custom + conditions(`{type: Ready, status: "False"}`), Health{Failed, "condition Ready is False"}},
+		{"one that is at work", custom + conditions(`{type: Ready, status: "False", reason: Starting}, `+busy), Health{Unready, "Starting"}},
+		{"one that has stalled", custom + conditions(`{type: Stalled, status: "True", reason: Invalid}`), Health{Failed, "Invalid"}},
+		{"a new release", release + "status: {observedGeneration: -1}", Health{Unready, "condition Ready is not true"}},
+		{"a release that is retried", release + conditions(failing+", "+busy), Health{Failed, "UpgradeFailed: timed out"}},
+		{"a release that has been mended", release + conditions(strings.Replace(failing, ": 2", ": 1", 1)), Health{Unready, unseenChange}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			live := object(t, tt.live)
-			if diff := cmp.Diff(tt.want, Availability(live)); diff != "" {
-				t.Errorf("Availability (-want +got):\n%s", diff)
-			}
-			got := Table(nil).Of(live).Health(live, nil)
-			if got.Reason != tt.unhealthy || (got.State == Unhealthy) != (tt.unhealthy != "") {
-				t.Errorf("Health = %v, want the reason %q", got, tt.unhealthy)
+			if diff := cmp.Diff(tt.want, Table(nil).Of(live).Health(live, nil)); diff != "" {
+				t.Errorf("Health (-want +got):\n%s", diff)
 			}
 		})
 	}
@@ -102,11 +115,11 @@ func TestThirdPartyHealth(t *testing.T) {
 		{fluxSource, "HelmChart"}:                        {ready, unready},
 		{fluxSource, "HelmRepository"}:                   {ready, ""},
 	}
-	for k := range thirdPartyHealthiness() {
-		for status, want := range map[string]State{statuses[k].good: Healthy, statuses[k].bad: Unhealthy} {
+	for k := range thirdPartyWorking() {
+		for status, ailing := range map[string]bool{statuses[k].good: false, statuses[k].bad: true} {
 			live := object(t, "apiVersion: "+k.group+"/v9, kind: "+k.kind+", status: {"+status+"}")
-			if got := Table(nil).Of(live).Health(live, nil); got.State != want || statuses[k].good == "" {
-				t.Errorf("%s with {%s} is %v, want the state %d", k.kind, status, got, want)
+			if got := Table(nil).Of(live).Health(live, nil); got.Ailing() != ailing || statuses[k].good == "" {
+				t.Errorf("%s with {%s} is %v, want ailing to be %t", k.kind, status, got, ailing)
 			}
 		}
 	}

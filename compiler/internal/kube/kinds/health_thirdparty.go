@@ -8,9 +8,9 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
-// thirdPartyHealthiness has the other projects' kinds whose health a Karmada hub
+// thirdPartyWorking has the other projects' kinds whose health a Karmada hub
 // judges. A rule holds for every version of its kind.
-var thirdPartyHealthiness = sync.OnceValue(func() map[groupKind][]check {
+var thirdPartyWorking = sync.OnceValue(func() map[groupKind][]check {
 	ready := []check{isTrue("Ready")}
 	training := []check{hasConditions, isNotTrue("Failed")}
 	return map[groupKind][]check{
@@ -19,8 +19,8 @@ var thirdPartyHealthiness = sync.OnceValue(func() map[groupKind][]check {
 		// Its status counts the pods that are ready, and not those that are available.
 		{kruise, "UnitedDeployment"}: {current, atLeast("updatedReplicas", replicas, "replicas updated"),
 			atLeast("readyReplicas", count("updatedReplicas"), "replicas ready")},
-		{kruise, "StatefulSet"}:  healthiness[groupKind{"apps", "StatefulSet"}],
-		{kruise, "DaemonSet"}:    healthiness[groupKind{"apps", "DaemonSet"}],
+		{kruise, "StatefulSet"}:  working[groupKind{"apps", "StatefulSet"}],
+		{kruise, "DaemonSet"}:    working[groupKind{"apps", "DaemonSet"}],
 		{kruise, "BroadcastJob"}: {broadcasting},
 		{kruise, "SidecarSet"}:   {hasStatus, atLeast("updatedPods", count("matchedPods"), "pods updated")},
 

@@ -206,6 +206,6 @@ func (it *interpreter) Health(live *model.Object, diags *model.Diagnostics) kind
 	case healthy:
 		return kinds.Health{State: kinds.Healthy}
 	default:
-		return kinds.Health{State: kinds.Unhealthy, Reason: interpretHealth + " returns false"}
+		return kinds.Health{State: kinds.Failed, Reason: interpretHealth + " returns false"}
 	}
 }

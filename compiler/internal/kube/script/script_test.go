@@ -182,7 +182,7 @@ func TestDemand(t *testing.T) {
 func TestHealth(t *testing.T) {
 	for returned, want := range map[string]kinds.State{
 		"o.spec.size == 3":                      kinds.Healthy,
-		"o.status ~= nil":                       kinds.Unhealthy,
+		"o.status ~= nil":                       kinds.Failed,
 		fmt.Sprint("os.time() == ", now.Unix()): kinds.Healthy,
 		"o.status.ready":                        kinds.Untracked,
 		"1":                                     kinds.Untracked,

@@ -28,55 +28,102 @@ func (s *State) Shows(id model.ID, c *model.Cluster) bool {
 	return live.Shows(delivered, observed.Root, before, s.CRD(id, c))
 }
 
-// Health returns how c is doing with what a binding last delivered there, by
-// KubeFleet's rules, and whether any of it cannot be tracked.
-func (s *State) Health(b *lock.Binding, c *model.Cluster) (health model.Health, untrackable bool) {
-	unknown := s.Dump(c) == nil
-	lacking := func(id model.ID, version, message string) {
-		health.Findings = append(health.Findings, model.Finding{
-			Cluster: c, Object: id, Version: version, Reason: model.NotAvailableYet,
-			Message: message, Observed: s.Dump(c).Time,
-		})
-	}
+// Health returns how c is doing with what a binding last delivered there.
+func (s *State) Health(b *lock.Binding, c *model.Cluster) model.Health {
+	e := &examination{state: s, cluster: c, unknown: s.Dump(c) == nil}
 	for _, id := range slices.SortedFunc(maps.Keys(b.Delivered), model.ID.Compare) {
-		// A hook runs and is deleted, so no dump shows it.
-		if !b.Delivered[id].Has(c) || mark.Hook(s.previous.Root(s.previous.File(id, c))) {
-			continue
-		}
-		switch observed, known := s.Live(id, c); {
-		case !known:
-			unknown = true
-		case observed == nil:
-			lacking(id, model.NewObject(s.previous.Root(s.previous.File(id, c))).Version, "it does not exist yet")
-		case !s.Shows(id, c):
-			lacking(id, observed.Version, "it does not show the delivered content")
-		default:
-			status := kinds.Availability(observed)
-			untrackable = untrackable || status.State == kinds.Untracked
-			if status.State == kinds.Unhealthy {
-				lacking(id, observed.Version, status.Reason)
-			}
+		if b.Delivered[id].Has(c) {
+			e.delivered(id)
 		}
 	}
 	for _, w := range b.Withdrawn {
-		if observed, known := s.Live(w.Object, c); w.Clusters.Has(c) && observed != nil {
-			lacking(w.Object, w.Version, "it has not been pruned yet")
-		} else if w.Clusters.Has(c) && !known {
-			unknown = true
+		if w.Clusters.Has(c) {
+			e.withdrawn(w)
 		}
 	}
+	return e.conclude()
+}
+
+// An examination gathers what one cluster's dump shows of one binding's objects.
+type examination struct {
+	state   *State
+	cluster *model.Cluster
+	health  model.Health
+	unknown bool // the dump cannot tell of some object
+	down    bool // some object is missing, or does not work
+}
+
+func (e *examination) delivered(id model.ID) {
+	file := e.state.previous.Root(e.state.previous.File(id, e.cluster))
+	if mark.Hook(file) {
+		return // it runs and is deleted, so no dump shows it
+	}
+	observed, known := e.state.Live(id, e.cluster)
+	if !known {
+		e.unknown = true
+		return
+	}
+	if observed == nil {
+		e.down = true
+		e.lacking(id, model.NewObject(file).Version, "it does not exist yet", false)
+		return
+	}
+	// A script's faults are reported where failover asks it.
+	health := e.state.kinds.Of(observed).Health(observed, new(model.Diagnostics))
+	e.down = e.down || health.Unavailable()
+	e.health.Timed = e.health.Timed || kinds.Timed(observed)
 	switch {
-	case s.previous.Err() != nil:
-		health = model.Health{State: model.Unknown, Reason: "the output cannot be read"}
+	case !e.state.Shows(id, e.cluster):
+		e.lacking(id, observed.Version, "it does not show the delivered content", false)
+	case health.Unavailable():
+		e.lacking(id, observed.Version, health.Reason, health.State == kinds.Failed)
+	case health.State == kinds.Unserved:
+		e.health.Doubt = fmt.Sprintf("%s: %s", id, health.Reason)
+	case health.State == kinds.Untracked && e.health.Doubt == "":
+		e.health.Doubt = "nothing tells the health of its " + id.Kind
+	}
+}
+
+func (e *examination) withdrawn(w lock.Withdrawn) {
+	observed, known := e.state.Live(w.Object, e.cluster)
+	e.unknown = e.unknown || !known
+	if observed != nil {
+		e.lacking(w.Object, w.Version, "it has not been pruned yet", false)
+	}
+}
+
+func (e *examination) lacking(id model.ID, version, message string, failed bool) {
+	e.health.Findings = append(e.health.Findings, model.Finding{
+		Cluster:  e.cluster,
+		Object:   id,
+		Version:  version,
+		Reason:   model.NotAvailableYet,
+		Message:  message,
+		Failed:   failed,
+		Observed: e.state.Dump(e.cluster).Time,
+	})
+}
+
+func (e *examination) conclude() model.Health {
+	health := e.health
+	switch {
+	case e.state.previous.Err() != nil:
+		return model.Health{State: model.Unknown, Reason: "the output cannot be read"}
 	case len(health.Findings) > 0:
-		first := health.Findings[0]
+		failure := slices.IndexFunc(health.Findings, func(f model.Finding) bool { return f.Failed })
+		gravest := health.Findings[max(0, failure)]
 		health.State = model.Unavailable
-		health.Reason = fmt.Sprintf("%s: %s", first.Object, first.Message)
-	case unknown:
+		health.Reason = fmt.Sprintf("%s: %s", gravest.Object, gravest.Message)
+		health.Failed = gravest.Failed
+		health.Lagging = !e.down
+	case e.cluster.Unobserved:
+		health.State = model.Unknown
+		health.Reason = "it has observe: false"
+	case e.unknown:
 		health.State = model.Unknown
 		health.Reason = "no current dump covers it"
 	default:
 		health.State = model.Available
 	}
-	return health, untrackable
+	return health
 }

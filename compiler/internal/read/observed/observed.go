@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
+	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
@@ -19,11 +20,12 @@ type State struct {
 	dumps    map[string]*model.Dump // the current ones; nil if none were given
 	previous *previous.Output
 	catalog  *catalog.Catalog
+	kinds    kinds.Table
 }
 
 // New returns the state that the dumps show of an output.
-func New(dumps map[string]*model.Dump, output *previous.Output, objects *catalog.Catalog) *State {
-	return &State{dumps: dumps, previous: output, catalog: objects}
+func New(dumps map[string]*model.Dump, output *previous.Output, objects *catalog.Catalog, table kinds.Table) *State {
+	return &State{dumps: dumps, previous: output, catalog: objects, kinds: table}
 }
 
 // Current returns the dumps less those that are too old, whose clusters are then unknown.
@@ -38,7 +40,7 @@ func Current(
 	var stale model.ClusterSet
 	for _, c := range clusters {
 		switch dump := dumps[c.Name]; {
-		case dump == nil:
+		case dump == nil, c.Unobserved:
 		case dump.Time.IsZero() || now.Sub(dump.Time) <= maxAge:
 			current[c.Name] = dump
 		default:
