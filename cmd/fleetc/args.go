@@ -1,12 +1,12 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
 	"github.com/urfave/cli/v2"
+
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // flagsFirst moves a command's flags before its arguments, where urfave/cli needs
@@ -37,6 +37,7 @@ func flagsFirst(commands []*cli.Command, args []string) []string {
 		arg := rest[0]
 		rest = rest[1:]
 		name, _, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		shortWithValue := len(name) > 1 && arg[1] != '-' && takesValue(name[:1])
 		switch {
 		case arg == "--":
 			arguments = append(arguments, rest...)
@@ -50,7 +51,7 @@ func flagsFirst(commands []*cli.Command, args []string) []string {
 		case takesValue(name) && !hasValue:
 			flags = append(flags, arg, rest[0])
 			rest = rest[1:]
-		case arg[1] != '-' && !takesValue(name) && len(name) > 1 && takesValue(name[:1]):
+		case shortWithValue && !takesValue(name):
 			flags = append(flags, arg[:2], arg[2:])
 		default:
 			flags = append(flags, arg)
@@ -71,7 +72,7 @@ func onUsageError(c *cli.Context, err error, _ bool) error {
 	for _, f := range c.Command.Flags {
 		names = append(names, "--"+f.Names()[0])
 	}
-	return usagef("unknown flag --%s%s", name, didYouMean("--"+name, names))
+	return usagef("unknown flag --%s%s", name, words.DidYouMean("--"+name, names))
 }
 
 // unknownCommand is the action of a command that only holds others.
@@ -83,23 +84,7 @@ func unknownCommand(c *cli.Context) error {
 	if !c.Args().Present() {
 		return usagef("a command is needed: %s", strings.Join(names, ", "))
 	}
-	return usagef("unknown command %q%s", c.Args().First(), didYouMean(c.Args().First(), names))
-}
-
-// didYouMean returns a clause that suggests the nearest choice, or "".
-func didYouMean(word string, choices []string) string {
-	best := ""
-	least := max(2, len(word)/3) + 1
-	for _, choice := range choices {
-		if distance := levenshtein.Distance(word, choice, nil); distance < least {
-			best = choice
-			least = distance
-		}
-	}
-	if best == "" {
-		return ""
-	}
-	return fmt.Sprintf("; did you mean %s?", best)
+	return usagef("unknown command %q%s", c.Args().First(), words.DidYouMean(c.Args().First(), names))
 }
 
 // folderArgument returns the optional last argument, DIR, that comes after n others.

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -82,113 +80,42 @@ func diff(c *cli.Context, s *session) error {
 // againstOutput compares the plan with an output of fleetc: the previous one, or one
 // that is rendered in memory. Errors in the sources are among the diff's diagnostics.
 func (s *session) againstOutput(c *cli.Context, sources *model.Sources, previous *model.Tree) (*model.Diff, error) {
-	var sides comparison
-	var err error
-	switch lost := list(c, "without-cluster"); {
-	case c.IsSet("base"):
-		s.options.Without = lost
-		sides, err = s.againstBase(sources, previous, c.String("base"))
-	case lost != nil:
-		sides, err = s.againstWholeFleet(sources, previous, lost)
-	default:
-		sides.against = s.output.Describe()
-		sides.plan, err = s.compile(sources, previous)
-	}
-	if sides.plan == nil {
-		return nil, err
-	}
 	s.progress.stage("comparing")
-	d, err := compiler.Diff(s.ctx, sides.plan, sides.from)
-	if err != nil {
+	s.options.Without = list(c, "without-cluster")
+	switch {
+	case c.IsSet("base"):
+		base, err := s.loadBase(c.String("base"))
+		if err != nil {
+			return nil, err
+		}
+		return compiler.DiffSources(s.ctx, sources, base, previous, s.options)
+	case s.options.Without != nil:
+		return compiler.DiffLoss(s.ctx, sources, previous, s.options)
+	}
+	plan, err := compiler.Compile(s.ctx, sources, previous, s.options)
+	if plan == nil {
 		return nil, err
 	}
-	d.Against = sides.against
-	return d, nil
-}
-
-// A comparison is the two sides of a diff. If either has errors, plan is that one.
-type comparison struct {
-	plan    *model.Plan
-	from    *model.Tree // nil for the plan's previous output
-	against string
-}
-
-// againstWholeFleet renders the sources in memory first, so that the diff shows the
-// loss alone, and not what else has yet to be rendered.
-func (s *session) againstWholeFleet(sources *model.Sources, previous *model.Tree, lost []string) (comparison, error) {
-	against := "the fleet with " + strings.Join(lost, ", ")
-	plan, err := s.compile(sources, previous)
+	d, err := compiler.Diff(s.ctx, plan, nil)
 	if err == nil {
-		checks := s.options.Check
-		s.options = s.plainOptions()
-		s.options.Check = checks
-		s.options.Rollout = false // the whole of the loss, and not its first step
-		s.options.Without = lost
-		plan, err = s.compile(sources, plan.Tree)
+		d.Against = s.output.Describe()
 	}
-	return comparison{plan: plan, against: against}, err
+	return d, err
 }
 
-// plainOptions are the session's, less what the flags ask of this one render.
-func (s *session) plainOptions() compiler.Options {
-	opts := compiler.NewOptions(s.settings)
-	opts.Dumps = s.options.Dumps
-	opts.Now = s.options.Now
-	opts.MaxAge = s.options.MaxAge
-	opts.Strict = false // the warnings of a side that is only compared with stop nothing
-	opts.Check = false
-	opts.Preview = true
-	return opts
-}
-
-// againstBase compiles both versions of the sources on the same output.
-func (s *session) againstBase(sources *model.Sources, previous *model.Tree, ref string) (comparison, error) {
-	base, err := s.loadBase(ref)
-	if err != nil {
-		return comparison{}, err
-	}
-	sides := comparison{from: &model.Tree{}, against: "the sources at " + ref}
-	sides.plan, err = s.compile(sources, previous)
-	if err != nil || base == nil {
-		return sides, err
-	}
-	opts := s.plainOptions()
-	opts.Only = s.options.Only
-	basePlan, err := compiler.Compile(s.ctx, base, previous, opts)
-	if errors.Is(err, compiler.ErrFailed) {
-		isNoError := func(d *model.Diagnostic) bool { return d.Severity != model.Error }
-		basePlan.Diagnostics = slices.DeleteFunc(basePlan.Diagnostics, isNoError)
-		basePlan.Diagnostics.Errorf(model.Pos{}, "invalid-option", "--base: the sources at %s have errors", ref).
-			Hintf("leave out --base to compare with the output")
-	}
-	if err != nil {
-		return comparison{plan: basePlan, against: sides.against}, err
-	}
-	sides.from = basePlan.Tree
-	if previous.Lock == nil {
-		// With no output, the guard has nothing to judge and no decision has a cause.
-		// Taking the base for rendered gives both, and is right if it changes no file.
-		onBase, err := s.compile(sources, basePlan.Tree)
-		if err == nil && onBase.Tree.Folders().Hash == sides.plan.Tree.Folders().Hash {
-			sides.plan = onBase
-		}
-	}
-	return sides, nil
-}
-
-// loadBase returns nil if the revision does not have the folder of the sources.
-func (s *session) loadBase(ref string) (*model.Sources, error) {
-	var err error
+// loadBase reads the sources as a revision has them.
+func (s *session) loadBase(ref string) (base compiler.Base, err error) {
+	base.Name = ref
 	reading := s.reading
+	reading.RevisionName = ref
 	reading.Revision, err = s.output.Revision(s.ctx, ref)
 	if err != nil {
-		return nil, fmt.Errorf("--base: %w", err)
+		return base, fmt.Errorf("--base: %w", err)
 	}
-	if _, err := fs.Stat(reading.Revision, cmp.Or(s.output.RepositoryPath(s.dir), ".")); errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+	if _, err := fs.Stat(reading.Revision, cmp.Or(s.output.RepositoryPath(s.dir), ".")); !errors.Is(err, fs.ErrNotExist) {
+		base.Sources = source.Load(s.ctx, s.dir, reading)
 	}
-	reading.RevisionName = ref
-	return source.Load(s.ctx, s.dir, reading), nil
+	return base, nil
 }
 
 func (s *session) printDiff(d *model.Diff, format string) error {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -62,10 +61,14 @@ func observeFleet(c *cli.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	targets, err := observeTargets(plan, s.settings.Contexts, list(c, "cluster"))
-	if err != nil {
-		return err
+	clusters := plan.Clusters
+	if c.IsSet("cluster") {
+		clusters, err = findClusters(plan, list(c, "cluster"))
+		if err != nil {
+			return err
+		}
 	}
+	targets := observe.Targets(plan, clusters, s.settings.Contexts)
 	if _, err := exec.LookPath("kubectl"); err != nil {
 		return errors.New("observe needs the kubectl command, and it is not on the PATH")
 	}
@@ -95,31 +98,13 @@ func (s *session) compileUnobserved(sources *model.Sources, previous *model.Tree
 	return plan, err
 }
 
-// observeTargets returns what to ask of the named clusters, or of all. One with
-// nothing to look for is a target too, so that its old dump goes.
-func observeTargets(plan *model.Plan, contexts map[string]string, names []string) ([]observe.Target, error) {
+func findClusters(plan *model.Plan, names []string) (model.ClusterSet, error) {
 	for _, name := range names {
 		if _, err := findCluster(plan, name); err != nil {
 			return nil, err
 		}
 	}
-	refs := map[*model.Cluster][]observe.Ref{}
-	for _, watch := range plan.Watches() {
-		for _, cluster := range watch.Clusters {
-			refs[cluster] = append(refs[cluster], observe.Ref{ID: watch.ID, Version: watch.Version})
-		}
-	}
-	var targets []observe.Target
-	for _, cluster := range plan.Clusters {
-		if !cluster.Retired && (names == nil || slices.Contains(names, cluster.Name)) {
-			targets = append(targets, observe.Target{
-				Cluster: cluster.Name,
-				Context: cmp.Or(contexts[cluster.Name], cluster.Context),
-				Objects: refs[cluster],
-			})
-		}
-	}
-	return targets, nil
+	return plan.Clusters.Filter(func(c *model.Cluster) bool { return slices.Contains(names, c.Name) }), nil
 }
 
 // reportObserved lets a scheduled render go on while some clusters are down. When
@@ -149,7 +134,8 @@ func (s *session) reportObserved(
 	if err := errors.Join(err, printDiagnostics(s.stderr, diags)); err != nil {
 		return err
 	}
-	if diags.Has(model.Error) || answered < asked && (strict || answered == 0) {
+	tooFew := answered < asked && (strict || answered == 0)
+	if diags.Has(model.Error) || tooFew {
 		return exitStatus(exitError)
 	}
 	return nil

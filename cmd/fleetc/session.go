@@ -12,6 +12,7 @@ import (
 	"github.com/fleetc/fleetc/compiler"
 	"github.com/fleetc/fleetc/compiler/source"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 	"github.com/fleetc/fleetc/renderers/output"
 )
 
@@ -133,5 +134,5 @@ func findCluster(plan *model.Plan, name string) (*model.Cluster, error) {
 	if cluster := plan.Clusters.Named(name); cluster != nil {
 		return cluster, nil
 	}
-	return nil, errors.New("there is no cluster " + name + didYouMean(name, plan.Clusters.Names()))
+	return nil, errors.New("there is no cluster " + name + words.DidYouMean(name, plan.Clusters.Names()))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/lookup"
+	"github.com/fleetc/fleetc/model/words"
 	"github.com/fleetc/fleetc/renderers/reports"
 )
 
@@ -71,6 +72,6 @@ func findPlacement(plan *model.Plan, name string) (model.ID, error) {
 	case len(others) < len(ids):
 		return id, fmt.Errorf("--placement: %w", err)
 	default:
-		return id, fmt.Errorf("--placement: %w%s", err, didYouMean(name, others))
+		return id, fmt.Errorf("--placement: %w%s", err, words.DidYouMean(name, others))
 	}
 }

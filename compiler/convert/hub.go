@@ -99,7 +99,8 @@ func readDump(dumps []string, diags *model.Diagnostics) *dump {
 	for _, named := range dumps {
 		named = filepath.Clean(named)
 		err := filepath.WalkDir(named, func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && (name == named || slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name))) {
+			isDump := name == named || slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name))
+			if err == nil && !entry.IsDir() && isDump {
 				for _, root := range readDocuments(os.DirFS(filepath.Dir(name)), filepath.Base(name), name, diags) {
 					add(root)
 				}

@@ -20,8 +20,7 @@ import (
 	"github.com/fleetc/fleetc/model/web"
 )
 
-// ErrNotInstalled is returned when there is no git to run.
-var ErrNotInstalled = errors.New("the git command is needed for branches, revisions and remote bases, " +
+var errNotInstalled = errors.New("the git command is needed for branches, revisions and remote bases, " +
 	"and is not on the PATH")
 
 // A Command is one run of git.
@@ -37,18 +36,18 @@ type Command struct {
 	PlainHTTP bool // allow it to any host
 }
 
-// An Error is a run of git that failed. Its text holds no credentials.
-type Error struct {
+// A failure is a run of git that failed. Its text holds no credentials.
+type failure struct {
 	verb   string
 	output string
 }
 
-func (e *Error) Error() string { return "git " + e.verb + ": " + e.output }
+func (e *failure) Error() string { return "git " + e.verb + ": " + e.output }
 
 // Said reports whether err is a failure of git that mentions any of the phrases.
 func Said(err error, phrases ...string) bool {
-	failure, ok := errors.AsType[*Error](err)
-	return ok && slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(failure.output, phrase) })
+	failed, ok := errors.AsType[*failure](err)
+	return ok && slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(failed.output, phrase) })
 }
 
 // Run returns what the command prints, less the last line feed.
@@ -66,7 +65,7 @@ func (c Command) RunWithWarnings(ctx context.Context) (stdout, stderr string, er
 	if c.Remote != "" {
 		var cancel context.CancelFunc
 		limit := c.timeLimit()
-		ctx, cancel = context.WithTimeoutCause(ctx, limit, &Error{c.Args[0], "the server did not finish in " + limit.String()})
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, &failure{c.Args[0], "the server did not finish in " + limit.String()})
 		defer cancel()
 	}
 	cmd := exec.CommandContext(ctx, "git", append(args, c.Args...)...)
@@ -94,11 +93,11 @@ func (c Command) RunWithWarnings(ctx context.Context) (stdout, stderr string, er
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case errors.Is(err, exec.ErrNotFound):
-		err = ErrNotInstalled
+		err = errNotInstalled
 	case c.Remote != "" && !c.PlainHTTP && strings.Contains(said, "transport 'http' not allowed"):
 		err = web.ErrPlainHTTP
 	default:
-		err = &Error{c.Args[0], cmp.Or(said, err.Error())}
+		err = &failure{c.Args[0], cmp.Or(said, err.Error())}
 	}
 	return strings.TrimSuffix(out.String(), "\n"), said, err
 }

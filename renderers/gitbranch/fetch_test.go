@@ -16,7 +16,7 @@ var ciClones = []string{"--single-branch", "--depth=1", "--filter=blob:none", "-
 func TestDeletedBranchIsNoticedFromAFreshClone(t *testing.T) {
 	origin, author := newOrigin(t)
 	author.mustPublish(Published, compileTo("1"))
-	// An earlier release kept no record. A run that changes nothing adds it.
+	// A run that changes nothing adds a record that is missing.
 	origin.git("update-ref", "-d", recordRef("rendered"))
 	author.mustPublish(Unchanged, compileTo("1"))
 	origin.git("branch", "-D", "rendered")

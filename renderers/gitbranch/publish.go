@@ -40,9 +40,8 @@ const (
 
 // A Publication is the result of Publish.
 type Publication struct {
-	Outcome  Outcome
-	Commit   string // the tip of the remote branch as last seen; empty if it has none
-	Attempts int    // one more than the races lost
+	Outcome Outcome
+	Commit  string // the tip of the remote branch as last seen; empty if it has none
 	// Note is for the user, or empty: why the run stepped aside, or a line on each
 	// ref that could not be made to follow the branch.
 	Note string
@@ -91,7 +90,6 @@ func (r *Repository) Publish(
 		if err != nil {
 			return Publication{}, err
 		}
-		result.Attempts = attempt
 		if result.Outcome != Superseded && result.Commit != "" {
 			local := p.follow(context.WithoutCancel(ctx), result.Commit)
 			result.Note = strings.TrimSpace(local + "\n" + r.record(ctx, p.Remote, p.Branch, result))
@@ -128,10 +126,10 @@ func (p *publisher) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	switch {
-	case p.source.Commit == "":
+	case p.source.commit == "":
 		return errors.New("the source has no commit yet; commit and push it before publishing")
-	case len(p.source.Uncommitted) > 0:
-		return fmt.Errorf("only committed source is published, and these files are not: %s; commit or remove them", some(p.source.Uncommitted))
+	case len(p.source.uncommitted) > 0:
+		return fmt.Errorf("only committed source is published, and these files are not: %s; commit or remove them", quoted(p.source.uncommitted))
 	}
 	if err := p.source.Incomplete(); err != nil {
 		return err
@@ -210,7 +208,7 @@ func (p *publisher) build(ctx context.Context, parent *snapshot, evenIfEmpty boo
 func (p *publisher) superseded(ctx context.Context) (note string, err error) {
 	ids, err := p.repo.remoteRefs(ctx, p.from.remote, branchRef(p.from.name))
 	tip := ids[branchRef(p.from.name)]
-	if err != nil || tip == p.source.Commit {
+	if err != nil || tip == p.source.commit {
 		return "", err
 	}
 	if tip == "" {
@@ -218,7 +216,7 @@ func (p *publisher) superseded(ctx context.Context) (note string, err error) {
 			web.WithoutCredentials(p.from.remote), p.from.name)
 	}
 	return fmt.Sprintf("nothing was published: HEAD is %s, but %s/%s is at %s, and only its tip is published",
-		short(p.source.Commit), web.WithoutCredentials(p.from.remote), p.from.name, short(tip)), nil
+		short(p.source.commit), web.WithoutCredentials(p.from.remote), p.from.name, short(tip)), nil
 }
 
 // afterRejection returns the tip to try again from. Servers word a lost race in

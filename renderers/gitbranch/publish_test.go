@@ -54,7 +54,7 @@ func TestPublishFromEveryKindOfClone(t *testing.T) {
 					return compileTo("ours")(previous)
 				})
 				tip := origin.git("rev-parse", "rendered")
-				same(t, Publication{Outcome: Published, Commit: tip, Attempts: 1}, got)
+				same(t, Publication{Outcome: Published, Commit: tip}, got)
 				same(t, tip+"\n"+tip, r.git("rev-parse", "rendered", "origin/rendered"))
 			}
 			r.mustPublish(Unchanged, compileTo("ours"))

@@ -25,7 +25,8 @@ func (r *Repository) Ref(ctx context.Context, name, remote string, fetch bool) (
 	}
 	online := fetch && r.HasRemote(remote)
 	commit, moves, err := r.findRef(ctx, name, remote)
-	if err == nil && online && (commit == "" || moves) {
+	mayBeStale := commit == "" || moves
+	if err == nil && online && mayBeStale {
 		var fetched string
 		var isBranch bool
 		fetched, isBranch, err = r.fetchRef(ctx, name, remote)

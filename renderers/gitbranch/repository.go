@@ -13,7 +13,6 @@ package gitbranch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -40,9 +39,6 @@ type Repository struct {
 	dropped map[string]string
 }
 
-// ErrNoRepository is returned for a folder that git does not keep.
-var ErrNoRepository = errors.New("not in a git repository")
-
 // Open returns the repository that holds the folder dir. It may be bare, shallow,
 // sparse, partial or a linked work tree. An object that a partial clone lacks is
 // an error when it is needed: it is neither fetched nor taken for an absent file.
@@ -60,7 +56,7 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 		return err
 	})
 	if err := both.Wait(); git.Said(err, "not a git repository") {
-		return nil, fmt.Errorf("%s is %w, which branches and refs need; run git init", dir, ErrNoRepository)
+		return nil, fmt.Errorf("%s is not in a git repository, which branches and refs need; run git init", dir)
 	} else if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // Inputs say which files of the work tree a render depends on.
@@ -29,16 +30,16 @@ type Inputs struct {
 
 // A Source is the commit that is checked out, and how the inputs differ from it.
 type Source struct {
-	Commit  string // empty before the first commit
+	commit  string // empty before the first commit
 	Branch  string // empty if HEAD is detached
-	Subject string
-	Author  string // name <email>
+	subject string
+	author  string // name <email>
 
-	// Uncommitted and Absent are sorted, slash-separated paths from Root.
-	Uncommitted []string // changed, deleted, or unknown to git
-	// Absent is what a sparse checkout left out, and submodules that are not
+	// These are sorted, slash-separated paths from Root.
+	uncommitted []string // changed, deleted, or unknown to git
+	// absent is what a sparse checkout left out, and submodules that are not
 	// checked out. A render would prune what they hold from the clusters.
-	Absent []string
+	absent []string
 }
 
 // Source describes what is checked out. It changes nothing, not even the index.
@@ -73,17 +74,17 @@ func (r *Repository) Source(ctx context.Context, inputs Inputs) (*Source, error)
 	s := &Source{}
 	s.readStatus(changes, reads)
 	s.readIndex(index, r.root, reads)
-	slices.Sort(s.Uncommitted)
-	s.Uncommitted = slices.Compact(s.Uncommitted)
-	if s.Commit == "" {
+	slices.Sort(s.uncommitted)
+	s.uncommitted = slices.Compact(s.uncommitted)
+	if s.commit == "" {
 		return s, nil
 	}
-	commit, err := r.objects.Commit(s.Commit)
+	commit, err := r.objects.Commit(s.commit)
 	if err != nil {
 		return nil, err
 	}
-	s.Subject = commit.Subject
-	s.Author = commit.Author
+	s.subject = commit.Subject
+	s.author = commit.Author
 	return s, nil
 }
 
@@ -116,17 +117,17 @@ func (s *Source) readStatus(status string, reads func(path string, isDir bool) b
 		switch kind, rest, _ := strings.Cut(line, " "); kind {
 		case "#":
 			if id, ok := strings.CutPrefix(rest, "branch.oid "); ok && id != "(initial)" {
-				s.Commit = id
+				s.commit = id
 			} else if name, ok := strings.CutPrefix(rest, "branch.head "); ok && name != "(detached)" {
 				s.Branch = name
 			}
 		case "?", "!":
 			if path, isDir := strings.CutSuffix(rest, "/"); reads(path, isDir) {
-				s.Uncommitted = append(s.Uncommitted, path)
+				s.uncommitted = append(s.uncommitted, path)
 			}
 		case "1", "u":
 			fields := strings.SplitN(rest, " ", fieldsBeforePath[kind]+1)
-			s.Uncommitted = append(s.Uncommitted, fields[len(fields)-1])
+			s.uncommitted = append(s.uncommitted, fields[len(fields)-1])
 		}
 	}
 }
@@ -147,13 +148,13 @@ func (s *Source) readIndex(index, root string, reads func(path string, isDir boo
 		switch {
 		case mode == "160000":
 			if _, err := os.Lstat(filepath.Join(root, path, ".git")); err != nil && reads(path, true) {
-				s.Absent = append(s.Absent, path)
+				s.absent = append(s.absent, path)
 			}
 		case tag == "S" || tag == strings.ToLower(tag):
 			if data, err := readAsGit(filepath.Join(root, path)); err != nil && reads(path, false) {
-				s.Absent = append(s.Absent, path)
+				s.absent = append(s.absent, path)
 			} else if err == nil && model.NewBlob(data).Hash.String() != hash {
-				s.Uncommitted = append(s.Uncommitted, path)
+				s.uncommitted = append(s.uncommitted, path)
 			}
 		}
 	}
@@ -166,27 +167,22 @@ func readAsGit(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-// Incomplete returns an error that names what is Absent, or nil if nothing is.
+// Incomplete returns an error that names what is not checked out, or nil if all is.
 func (s *Source) Incomplete() error {
-	if len(s.Absent) == 0 {
+	if len(s.absent) == 0 {
 		return nil
 	}
 	return fmt.Errorf("part of the source is not checked out, and would be removed from the clusters: %s; "+
-		"widen the checkout with git sparse-checkout add, or run git submodule update --init", some(s.Absent))
+		"widen the checkout with git sparse-checkout add, or run git submodule update --init", quoted(s.absent))
 }
 
-// some quotes the first few paths.
-func some(paths []string) string {
-	const shown = 5
-	var quoted []string
-	for _, path := range paths[:min(len(paths), shown)] {
-		quoted = append(quoted, strconv.Quote(path))
+// quoted lists the first few paths.
+func quoted(paths []string) string {
+	items := make([]string, len(paths))
+	for i, path := range paths {
+		items[i] = strconv.Quote(path)
 	}
-	text := strings.Join(quoted, ", ")
-	if len(paths) > shown {
-		text += fmt.Sprintf(" and %d more", len(paths)-shown)
-	}
-	return text
+	return words.First(items, 5)
 }
 
 // Message returns the message for a commit rendered from this source: a title
@@ -195,19 +191,19 @@ func some(paths []string) string {
 func (s *Source) Message(summary, branch string) string {
 	title := "Render uncommitted source"
 	trailers := ""
-	if s.Commit != "" {
-		title = "Render " + short(s.Commit)
-		trailers = "Source-Commit: " + s.Commit + "\n"
+	if s.commit != "" {
+		title = "Render " + short(s.commit)
+		trailers = "Source-Commit: " + s.commit + "\n"
 		if branch != "" {
 			trailers += sourceBranchTrailer + ": " + branch + "\n"
 		}
-		if len(s.Uncommitted) > 0 {
+		if len(s.uncommitted) > 0 {
 			title += " with uncommitted changes"
 			trailers += "Source-Dirty: true\n"
 		}
-		title = strings.TrimSuffix(title+": "+s.Subject, ": ")
-		if s.Author != "" {
-			trailers += "Co-authored-by: " + s.Author
+		title = strings.TrimSuffix(title+": "+s.subject, ": ")
+		if s.author != "" {
+			trailers += "Co-authored-by: " + s.author
 		}
 	}
 	paragraphs := []string{title, strings.Trim(summary, "\n"), strings.TrimSpace(trailers)}

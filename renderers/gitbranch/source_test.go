@@ -4,7 +4,16 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
+
+func sameSource(t *testing.T, want, got *Source) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(Source{})); diff != "" {
+		t.Fatalf("(-want +got):\n%s", diff)
+	}
+}
 
 func TestSource(t *testing.T) {
 	origin, _ := newOrigin(t)
@@ -36,9 +45,9 @@ func TestSource(t *testing.T) {
 				Reads: func(path string, isDir bool) bool { return isDir || filepath.Ext(path) == ".yaml" },
 			})
 			check(t, err)
-			same(t, &Source{
-				Commit: r.git("rev-parse", "HEAD"), Branch: "main", Subject: "Add the app", Author: "Ada <ada@example.com>",
-				Uncommitted: tt.uncommitted, Absent: tt.absent,
+			sameSource(t, &Source{
+				commit: r.git("rev-parse", "HEAD"), Branch: "main", subject: "Add the app", author: "Ada <ada@example.com>",
+				uncommitted: tt.uncommitted, absent: tt.absent,
 			}, got)
 		})
 	}
@@ -49,12 +58,12 @@ func TestSourceBeforeTheFirstCommit(t *testing.T) {
 	r.write(files{"a.yaml": ""})
 	got, err := r.open().Source(t.Context(), Inputs{Paths: []string{r.dir}})
 	check(t, err)
-	same(t, &Source{Branch: "main", Uncommitted: []string{"a.yaml"}}, got)
+	sameSource(t, &Source{Branch: "main", uncommitted: []string{"a.yaml"}}, got)
 	same(t, "Render uncommitted source\n", got.Message("", ""))
 }
 
 func TestMessageOfDirtySource(t *testing.T) {
-	source := Source{Commit: "0123456789", Subject: "Scale up", Author: "Ada <ada@example.com>", Uncommitted: []string{"a"}}
+	source := Source{commit: "0123456789", subject: "Scale up", author: "Ada <ada@example.com>", uncommitted: []string{"a"}}
 	same(t, `Render 0123456 with uncommitted changes: Scale up
 
 2 changed

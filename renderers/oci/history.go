@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // refuseStrangers fails if a job would replace an artifact that this output never held.
@@ -35,7 +37,7 @@ func (m *mirror) refuseStrangers(jobs []*job) error {
 	}
 	return fmt.Errorf("%s has artifacts for %s that this output never held, so the guard has not seen what replacing them removes\n"+
 		"  render onto the output that they were pushed from, and push that\n"+
-		"  or compare each with what its cluster would get, and then pass --overwrite", m.opts.Address, some(clusters))
+		"  or compare each with what its cluster would get, and then pass --overwrite", m.opts.Address, words.Some(clusters))
 }
 
 func (m *mirror) notInHistory(jobs []*job) ([]*job, error) {

@@ -14,12 +14,12 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 	"github.com/fleetc/fleetc/renderers/internal/workers"
 )
 
@@ -229,14 +229,5 @@ func (m *mirror) result() (result Result, err error) {
 		return result, nil
 	}
 	cause := m.outcomes[failed[0]].err
-	return result, fmt.Errorf("cannot push to %s for %s: %w\n  %s", m.opts.Address, some(failed), cause, m.client.advice(cause))
-}
-
-func some(names []string) string {
-	const shown = 5
-	text := strings.Join(names[:min(len(names), shown)], ", ")
-	if len(names) > shown {
-		text += fmt.Sprintf(" and %d more", len(names)-shown)
-	}
-	return text
+	return result, fmt.Errorf("cannot push to %s for %s: %w\n  %s", m.opts.Address, words.Some(failed), cause, m.client.advice(cause))
 }

@@ -336,7 +336,7 @@ func TestRegistryThatIsDownIsGivenUpOn(t *testing.T) {
 		fleet[fmt.Sprintf("clusters/c%02d/a.yaml", c)] = "a"
 	}
 	_, err := s.push(fleet.Tree())
-	wantError(t, err, "c04 and 95 more")
+	wantError(t, err, "c02 and 97 more")
 	if _, ok := asked.Load("/v2/acme/fleet/c99/manifests/latest"); ok {
 		t.Error("the last cluster was tried")
 	}

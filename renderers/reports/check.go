@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // CheckResult returns one line that says whether the plan passed its checks.
@@ -15,7 +16,7 @@ func CheckResult(plan *model.Plan) string {
 	var found []string
 	for _, severity := range checkSeverities {
 		if n := len(withSeverity(plan.Diagnostics, severity)); n > 0 {
-			found = append(found, count(n, string(severity)))
+			found = append(found, words.Count(n, string(severity)))
 		}
 	}
 	if plan.Diagnostics.Has(model.Error) {
@@ -23,7 +24,7 @@ func CheckResult(plan *model.Plan) string {
 	}
 	clusters := plan.Clusters.Filter(func(c *model.Cluster) bool { return !c.Retired })
 	remarks := cmp.Or(strings.Join(found, ", "), "no warnings")
-	return fmt.Sprintf("Check passed: %s on %s, %s", countCopies(plan), count(len(clusters), "cluster"), remarks)
+	return fmt.Sprintf("Check passed: %s on %s, %s", countCopies(plan), words.Count(len(clusters), "cluster"), remarks)
 }
 
 var checkSeverities = []model.Severity{model.Error, model.Warning, model.Note}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // What GitHub keeps of one step's annotations.
@@ -49,7 +50,7 @@ func Annotations(w io.Writer, diags model.Diagnostics, inRepository func(path st
 			fmt.Fprintf(&b, "::%s %stitle=fleetc %s::%s\n", level, place, d.Code, annotationText.Replace(string(text)))
 		}
 		if more := len(all) - len(shown); more > 0 {
-			fmt.Fprintf(&b, "::%s title=fleetc::The log has %s.\n", level, count(more, "more "+string(severity)))
+			fmt.Fprintf(&b, "::%s title=fleetc::The log has %s.\n", level, words.Count(more, "more "+string(severity)))
 		}
 	}
 	_, err := io.WriteString(w, b.String())

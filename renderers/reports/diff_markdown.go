@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // markdownBudget is in bytes. It leaves room under the 65,536 characters of a
@@ -35,7 +36,7 @@ func markdownChanges(b *strings.Builder, d *model.Diff) {
 	var warnings string
 	if diags := withSeverity(d.Diagnostics, model.Warning); len(diags) > 0 {
 		warnings = fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n</details>\n\n",
-			count(len(diags), "warning"), markdownDiagnostics(diags))
+			words.Count(len(diags), "warning"), markdownDiagnostics(diags))
 	}
 	var omitted []string
 	for _, section := range o.outline(d) {

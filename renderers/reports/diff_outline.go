@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A diffSection is one kind of news, worded for one format.
@@ -66,15 +67,15 @@ func (o outliner) outline(d *model.Diff) []diffSection {
 
 // objects names up to limit of them, or all if that is zero.
 func (o outliner) objects(ids []model.ID, limit int) string {
-	return some(mapped(ids, func(id model.ID) string { return o.code(id.String()) }), cmp.Or(limit, len(ids)))
+	return words.First(mapped(ids, func(id model.ID) string { return o.code(id.String()) }), cmp.Or(limit, len(ids)))
 }
 
 // reach names a few clusters, and describes many.
 func (o outliner) reach(r model.Reach) string {
 	names := func(set model.ClusterSet, limit int) string {
-		return some(mapped(set, func(c *model.Cluster) string { return o.code(c.Name) }), limit)
+		return words.First(mapped(set, func(c *model.Cluster) string { return o.code(c.Name) }), limit)
 	}
-	switch total := count(len(r.Clusters), "cluster"); {
+	switch total := words.Count(len(r.Clusters), "cluster"); {
 	case r.All && len(r.Clusters) > 1:
 		return "all " + total
 	case len(r.Clusters) <= namedClusters:
@@ -96,7 +97,7 @@ func (o outliner) inUnits(units []string) string {
 	case 1:
 		return ", in the unit " + o.code(units[0])
 	default:
-		return ", in the units " + some(mapped(units, o.code), namedObjects)
+		return ", in the units " + words.First(mapped(units, o.code), namedObjects)
 	}
 }
 
@@ -178,7 +179,7 @@ func (o outliner) change(c model.Change) diffEntry {
 		for _, g := range c.Groups {
 			objects += len(g.Objects)
 		}
-		e.title = count(objects, "object") + " on " + o.reach(c.On)
+		e.title = words.Count(objects, "object") + " on " + o.reach(c.On)
 		e.details = append(e.details, limited(c.Groups, shownSpreads, "more group", func(g model.ChangeGroup) diffDetail {
 			return diffDetail{text: "in " + group(g).text}
 		})...)
@@ -253,7 +254,7 @@ func (o outliner) block(lines []string) []string {
 	}
 	shown := mapped(lines[:min(len(lines), o.lines)], abridged)
 	if len(shown) < len(lines) {
-		shown = append(shown, "... and "+count(len(lines)-len(shown), "more line"))
+		shown = append(shown, "... and "+words.Count(len(lines)-len(shown), "more line"))
 	}
 	return shown
 }
@@ -301,23 +302,23 @@ func limited[T any](items []T, limit int, noun string, word func(T) diffDetail) 
 	if limit == 0 || len(items) <= limit+1 {
 		return mapped(items, word)
 	}
-	return append(mapped(items[:limit], word), diffDetail{text: "and " + count(len(items)-limit, noun)})
+	return append(mapped(items[:limit], word), diffDetail{text: "and " + words.Count(len(items)-limit, noun)})
 }
 
 // counts is a diff's last line.
 func (o outliner) counts(d *model.Diff) string {
 	c := d.Counts
-	text := "No changes on " + count(c.Fleet, "cluster")
+	text := "No changes on " + words.Count(c.Fleet, "cluster")
 	if d.Changed() {
 		text = fmt.Sprintf("%s removed, %d moved, %d changed, %d new: %s on %d of %s",
-			count(c.Removed, "object"), c.Moved, c.Changed, c.Added,
-			count(c.Files, "file"), c.Clusters, count(c.Fleet, "cluster"))
+			words.Count(c.Removed, "object"), c.Moved, c.Changed, c.Added,
+			words.Count(c.Files, "file"), c.Clusters, words.Count(c.Fleet, "cluster"))
 	}
 	if d.Against != "" {
 		text += ", against " + o.prose(d.Against)
 	}
 	if c.Equal > 0 {
-		text += "; " + count(c.Equal, "object") + " equal"
+		text += "; " + words.Count(c.Equal, "object") + " equal"
 	}
 	return text + "."
 }

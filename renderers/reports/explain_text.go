@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // Explain writes why an object is or is not on each cluster, why with that many
@@ -54,7 +55,7 @@ const shownInputs = 30
 func (t *explainText) names(clusters []string) string {
 	const shown = 3
 	t.cut = t.cut || len(clusters) > shown+1
-	return some(clusters, shown)
+	return words.First(clusters, shown)
 }
 
 var roleVerbs = map[subjectRole]struct{ does, doesNot string }{
@@ -79,7 +80,7 @@ func (t *explainText) answer(fleet int) {
 	case len(t.facts.Clusters) == 0:
 		t.line(yellow, "  It %s no cluster in this render.", does)
 	default:
-		t.line("", "  It %s %d of %s: %s.", does, len(t.facts.Clusters), count(fleet, "cluster"), t.names(t.facts.Clusters))
+		t.line("", "  It %s %d of %s: %s.", does, len(t.facts.Clusters), words.Count(fleet, "cluster"), t.names(t.facts.Clusters))
 	}
 }
 
@@ -205,7 +206,7 @@ func (t *explainText) verdicts(verdicts []explainedVerdict) {
 			}
 		}
 		if rest > 0 {
-			reasons := count(len(groups)-shownGroups, "other reason")
+			reasons := words.Count(len(groups)-shownGroups, "other reason")
 			rows = append(rows, sheetRow{style, []string{fmt.Sprintf("%d more", rest), word, reasons}})
 			t.cut = true
 		}
@@ -263,7 +264,7 @@ func (t *explainText) values(values []*explainedValue) {
 	}
 	t.table("    ", rows)
 	if rest > 0 {
-		t.line(faint, "    and %s on %s", count(len(values)-shownGroups, "other value"), count(rest, "cluster"))
+		t.line(faint, "    and %s on %s", words.Count(len(values)-shownGroups, "other value"), words.Count(rest, "cluster"))
 		t.cut = true
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // An explainedDecision is one scheduling decision, or several that came out alike.
@@ -174,10 +175,10 @@ func describeBlocked(findings []model.Finding, subject model.ID) string {
 		parts[0] = fmt.Sprintf("%s: %s", first.Object, first.Message)
 	}
 	if paths != nil {
-		parts = append(parts, "see "+some(slices.Compact(paths), 3))
+		parts = append(parts, "see "+words.First(slices.Compact(paths), 3))
 	}
 	if len(findings) > 1 {
-		parts = append(parts, "fleetc status has "+count(len(findings)-1, "more object"))
+		parts = append(parts, "fleetc status has "+words.Count(len(findings)-1, "more object"))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -59,21 +59,6 @@ func (p palette) paint(style, text string) string {
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// some joins a list that may be long: "a, b, c and 97 more".
-func some(items []string, shown int) string {
-	if len(items) > shown+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
-	}
-	return strings.Join(items, ", ")
-}
-
 // mapped converts each item. It never returns nil, which JSON would spell as null.
 func mapped[In, Out any](items []In, convert func(In) Out) []Out {
 	converted := make([]Out, len(items))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A findingGroup is the same finding on some clusters.
@@ -117,7 +118,7 @@ func (t *statusText) leftovers(p *model.Placement, groups []*leftoverGroup) {
 func describeLeftover(f model.LeftoverField) string { return f.Field + ", at " + f.Path }
 
 func (t *statusText) clusterNames(names []string) string {
-	return some(names, t.limit(len(names), shownClusters))
+	return words.First(names, t.limit(len(names), shownClusters))
 }
 
 // someLines writes the first few lines of a finding, and counts the rest.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // The statuses of a condition.
@@ -211,7 +212,7 @@ func (b itemBuilder) conditions(clusters []clusterStatus) []statusCondition {
 			}
 		}
 		summary := func(status, reason string) statusCondition {
-			message := fmt.Sprintf("on %d of %s", tally[status], count(len(clusters), "cluster"))
+			message := fmt.Sprintf("on %d of %s", tally[status], words.Count(len(clusters), "cluster"))
 			return b.condition(prefix+reasons.kind, status, reason, message)
 		}
 		switch {
@@ -234,7 +235,7 @@ func (b itemBuilder) scheduled(prefix string, clusters int) statusCondition {
 	reason, sentences := shortfalls(b.placement)
 	switch reason {
 	case "":
-		message := b.placement.Summary + ": " + count(clusters, "cluster")
+		message := b.placement.Summary + ": " + words.Count(clusters, "cluster")
 		return b.condition(prefix+"Scheduled", conditionTrue, "SchedulingPolicyFulfilled", message)
 	case "SchedulePending":
 		status = conditionUnknown

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 var (
@@ -173,7 +174,7 @@ func verdictFacts(p *model.Placement, c *model.Cluster) (facts []string) {
 	for _, v := range verdicts {
 		title := strings.ReplaceAll(string(v.Outcome), "-", " ")
 		if len(verdicts) > 1 {
-			title += ": " + some(objects[v], 3)
+			title += ": " + words.First(objects[v], 3)
 		}
 		facts = append(facts, title, withSource(v.Reason, fileLine(v.Pos)))
 	}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // Status writes a table of the placements, and below it what each waits for, what
@@ -99,7 +100,7 @@ func (t *statusText) overview(placements []placementView, hasUnits bool) {
 		row := []string{p.placement.Kind, scopedName(p.placement.ID), p.placement.Summary, strconv.Itoa(objects), strconv.Itoa(targets), replicas, state}
 		if hasUnits {
 			names := mapped(p.units, func(u *model.Unit) string { return u.Name })
-			row = withUnit(row, cmp.Or(some(names, 2), "-"))
+			row = withUnit(row, cmp.Or(words.First(names, 2), "-"))
 		}
 		rows = append(rows, sheetRow{style, row})
 	}
@@ -184,7 +185,7 @@ func (t *statusText) clusters(p placementView) {
 		} else if s.State == model.StandingUnknown {
 			state += ": " + s.Reason
 		}
-		row := []string{s.Cluster.Name, replicasText(totalReplicas(s)), cmp.Or(some(overrides, 3), "-"), state}
+		row := []string{s.Cluster.Name, replicasText(totalReplicas(s)), cmp.Or(words.First(overrides, 3), "-"), state}
 		if len(p.units) > 0 {
 			row = withUnit(row, cmp.Or(strings.Join(p.unitsOn(s.Cluster), ", "), "-"))
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // Summary sums up what writing the plan changes: a line of counts, and below it
@@ -49,7 +50,7 @@ func Summary(plan *model.Plan) (string, error) {
 	}
 	forgotten := len(old) + added - len(after)
 	text := fmt.Sprintf("%s on %s; %s",
-		countCopies(plan), count(len(after), "cluster"), countFolders(added, len(changed), forgotten))
+		countCopies(plan), words.Count(len(after), "cluster"), countFolders(added, len(changed), forgotten))
 	if hadOutput {
 		text += "; " + countRemovals(plan.Removals)
 	}
@@ -63,13 +64,13 @@ func Summary(plan *model.Plan) (string, error) {
 func countFolders(added, changed, forgotten int) string {
 	var parts []string
 	if added > 0 {
-		parts = append(parts, count(added, "cluster")+" new")
+		parts = append(parts, words.Count(added, "cluster")+" new")
 	}
 	if changed > 0 {
-		parts = append(parts, count(changed, "cluster")+" changed")
+		parts = append(parts, words.Count(changed, "cluster")+" changed")
 	}
 	if forgotten > 0 {
-		parts = append(parts, count(forgotten, "cluster")+" forgotten")
+		parts = append(parts, words.Count(forgotten, "cluster")+" forgotten")
 	}
 	if parts == nil {
 		return "no cluster changed"
@@ -92,7 +93,7 @@ func countRemovals(removals []model.Removal) string {
 	if len(objects) == 0 {
 		return "0 objects removed"
 	}
-	return count(len(objects), "object") + " removed from " + count(len(clusters), "cluster")
+	return words.Count(len(objects), "object") + " removed from " + words.Count(len(clusters), "cluster")
 }
 
 // countCopies counts an object once for each cluster that gets it.
@@ -101,7 +102,7 @@ func countCopies(plan *model.Plan) string {
 	for _, o := range plan.Outputs {
 		copies += len(o.Clusters)
 	}
-	return count(copies, "object")
+	return words.Count(copies, "object")
 }
 
 const summaryLines = 10
@@ -115,7 +116,7 @@ func clip(lines []string) []string {
 
 func removalLines(plan *model.Plan) (lines []string) {
 	for _, r := range plan.Removals {
-		line := fmt.Sprintf("Remove %s from %s: %s", r.Object, some(r.Clusters.Names(), 3), r.Cause)
+		line := fmt.Sprintf("Remove %s from %s: %s", r.Object, words.First(r.Clusters.Names(), 3), r.Cause)
 		lines = append(lines, inertLine(line))
 	}
 	return clip(lines)

@@ -28,9 +28,10 @@ type Options struct {
 	Timeout  time.Duration // for each cluster; 0 means a minute
 	Parallel int           // clusters at a time; 0 means 8
 	Now      time.Time     // for the markers; zero means the moment each cluster is asked
-	Kubectl  string        // the program; "" means kubectl on the PATH
 	// Progress, if not nil, is called as each cluster ends, one call at a time.
 	Progress func(done, total int)
+
+	kubectl string // a test's stand-in for the program
 }
 
 // A Target is a cluster and what to look for there.
@@ -38,6 +39,27 @@ type Target struct {
 	Cluster string
 	Context string // kubectl's; "" means the cluster's name, never the current one
 	Objects []Ref
+}
+
+// Targets returns what to ask of the plan's clusters that are given. One with nothing to
+// look for is a target too, so that its old dump goes. contexts win over the inventory's.
+func Targets(plan *model.Plan, clusters model.ClusterSet, contexts map[string]string) (targets []Target) {
+	refs := map[*model.Cluster][]Ref{}
+	for _, watch := range plan.Watches() {
+		for _, cluster := range watch.Clusters {
+			refs[cluster] = append(refs[cluster], Ref{ID: watch.ID, Version: watch.Version})
+		}
+	}
+	for _, cluster := range clusters {
+		if !cluster.Retired {
+			targets = append(targets, Target{
+				Cluster: cluster.Name,
+				Context: cmp.Or(contexts[cluster.Name], cluster.Context),
+				Objects: refs[cluster],
+			})
+		}
+	}
+	return targets
 }
 
 // A Ref names an object and the API version to read it in.
@@ -96,7 +118,7 @@ func observe(ctx context.Context, opts Options, target Target) (found int, err e
 	}
 	refs := slices.SortedStableFunc(slices.Values(target.Objects), func(a, b Ref) int { return a.Compare(b.ID) })
 	refs = slices.CompactFunc(refs, func(a, b Ref) bool { return a.ID == b.ID })
-	objects, err := fetch(ctx, cmp.Or(opts.Kubectl, "kubectl"), cmp.Or(target.Context, target.Cluster), refs)
+	objects, err := fetch(ctx, cmp.Or(opts.kubectl, "kubectl"), cmp.Or(target.Context, target.Cluster), refs)
 
 	f := folder(filepath.Join(opts.Dir, target.Cluster))
 	if err := errors.Join(err, f.forget(now)); err != nil {

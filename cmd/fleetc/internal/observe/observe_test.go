@@ -33,7 +33,7 @@ func fakeOptions(t *testing.T) Options {
 		t.Fatal(err)
 	}
 	t.Setenv(fakeVariable, "1")
-	return Options{Dir: t.TempDir(), Kubectl: self, Now: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)}
+	return Options{Dir: t.TempDir(), kubectl: self, Now: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)}
 }
 
 func load(t *testing.T, opts Options) *model.Dump {

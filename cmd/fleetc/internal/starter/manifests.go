@@ -35,7 +35,8 @@ func FindManifests(folder fs.FS) (found Manifests) {
 		}
 		text := readStart(folder, name)
 		isKustomization := strings.EqualFold(strings.TrimSuffix(entry.Name(), path.Ext(name)), "kustomization")
-		if found.Example == "" && (isKustomization || object.Match(text) && bytes.Contains(text, []byte("kind"))) {
+		hasObject := object.Match(text) && bytes.Contains(text, []byte("kind"))
+		if found.Example == "" && (isKustomization || hasObject) {
 			found.Example = name
 		}
 		if flux.Match(text) {

@@ -43,7 +43,8 @@ func (s *Store) Tree(hash model.Hash) ([]Entry, error) {
 		octal, rest, _ = strings.Cut(rest, " ")
 		name, rest, _ = strings.Cut(rest, "\x00")
 		mode, err := strconv.ParseUint(octal, 8, 32)
-		if err != nil || len(rest) < len(hash) || name == "" || name == "." || name == ".." || strings.Contains(name, "/") {
+		leavesFolder := name == "" || name == "." || name == ".." || strings.Contains(name, "/")
+		if err != nil || len(rest) < len(hash) || leavesFolder {
 			return nil, fmt.Errorf("git tree %s is malformed; check the repository with git fsck", hash)
 		}
 		e := Entry{Name: name, Mode: filemode.FileMode(mode)}

@@ -36,7 +36,7 @@ func writeIndex(to io.Writer, records []record, packSum []byte) error {
 		return bytes.Compare(a.hash[:], b.hash[:])
 	})
 	w := newSummedWriter(to)
-	put := func(n uint32) { w.put(binary.BigEndian.AppendUint32(w.AvailableBuffer(), n)) }
+	put := func(n uint32) { w.put(binary.BigEndian.AppendUint32(w.buffer.AvailableBuffer(), n)) }
 	w.put([]byte(indexHeader))
 	for first := range 256 {
 		put(uint32(sort.Search(len(records), func(i int) bool { return int(records[i].hash[0]) > first })))

@@ -103,7 +103,7 @@ func writeEntries(
 			records = append(records, r)
 		}
 		offset += int64(e.out.Len())
-		_, err := w.Write(e.out.Bytes())
+		_, err := w.buffer.Write(e.out.Bytes())
 		return err
 	})
 	if err != nil {
@@ -115,7 +115,7 @@ func writeEntries(
 
 // A summedWriter writes a file that ends in the SHA-1 of all that came before.
 type summedWriter struct {
-	*bufio.Writer
+	buffer *bufio.Writer
 	file   io.Writer
 	digest hash.Hash
 }
@@ -126,10 +126,10 @@ func newSummedWriter(file io.Writer) summedWriter {
 }
 
 // put leaves any error for finish to report.
-func (w summedWriter) put(data []byte) { _, _ = w.Write(data) }
+func (w summedWriter) put(data []byte) { _, _ = w.buffer.Write(data) }
 
 func (w summedWriter) finish() (sum []byte, err error) {
-	if err := w.Flush(); err != nil {
+	if err := w.buffer.Flush(); err != nil {
 		return nil, err
 	}
 	sum = w.digest.Sum(nil)

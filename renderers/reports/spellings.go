@@ -1,4 +1,4 @@
-package main
+package reports
 
 import (
 	"slices"
@@ -68,6 +68,7 @@ func (k kindSpellings) means(spelling string, id model.ID) bool {
 	name, group, _ := strings.Cut(strings.ToLower(spelling), ".")
 	inGroup := func(group string) bool { return group == "" || strings.HasPrefix(id.Group+".", group+".") }
 	version, rest, _ := strings.Cut(group, ".")
-	versioned := len(version) > 1 && version[0] == 'v' && '1' <= version[1] && version[1] <= '9'
-	return slices.Contains(k.of(id), name) && (inGroup(group) || versioned && inGroup(rest))
+	isVersion := len(version) > 1 && version[0] == 'v' && strings.ContainsAny(version[1:2], "123456789")
+	afterVersion := isVersion && inGroup(rest)
+	return slices.Contains(k.of(id), name) && (inGroup(group) || afterVersion)
 }

@@ -1,4 +1,4 @@
-// Package words helps to phrase diagnostics: counts, lists and spelling guesses.
+// Package words helps to phrase messages: counts, lists and spelling guesses.
 package words
 
 import (
@@ -33,6 +33,14 @@ func Some(items []string) string {
 	if len(items) <= shown+1 {
 		return And(items)
 	}
+	return First(items, shown)
+}
+
+// First lists so many of the items with commas, and counts the rest unless that is one.
+func First(items []string, shown int) string {
+	if len(items) <= shown+1 {
+		return strings.Join(items, ", ")
+	}
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }
 
@@ -50,7 +58,8 @@ func Nearest(word string, choices []string) string {
 		if distance == 2 && swapped(lower, strings.ToLower(choice)) {
 			distance = 1
 		}
-		if distance < least || distance == least && (best == "" || choice < best) {
+		winsTie := distance == least && (best == "" || choice < best)
+		if distance < least || winsTie {
 			best = choice
 			least = distance
 		}
@@ -73,6 +82,14 @@ func swapped(a, b string) bool {
 func Suggest(word string, choices []string) string {
 	if guess := Nearest(word, choices); guess != "" {
 		return fmt.Sprintf("did you mean %q?", guess)
+	}
+	return ""
+}
+
+// DidYouMean is Suggest as a clause to end an error with.
+func DidYouMean(word string, choices []string) string {
+	if guess := Nearest(word, choices); guess != "" {
+		return fmt.Sprintf("; did you mean %s?", guess)
 	}
 	return ""
 }

@@ -1,0 +1,81 @@
+package compiler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/model"
+)
+
+// A Base is an earlier version of the sources.
+type Base struct {
+	Name    string         // of the revision, for messages
+	Sources *model.Sources // nil if that has none
+}
+
+// DiffSources compiles two versions of the sources on the same previous output, and
+// returns what differs. If either has errors, the diff has only those.
+func DiffSources(ctx context.Context, sources *model.Sources, base Base, previous *model.Tree, opts Options) (*model.Diff, error) {
+	against := "the sources at " + base.Name
+	plan, err := Compile(ctx, sources, previous, opts)
+	if err != nil || base.Sources == nil {
+		return namedDiff(ctx, against, plan, &model.Tree{}, err)
+	}
+	baseOpts := opts.plain()
+	baseOpts.Only = opts.Only
+	basePlan, err := Compile(ctx, base.Sources, previous, baseOpts)
+	if errors.Is(err, ErrFailed) {
+		isNoError := func(d *model.Diagnostic) bool { return d.Severity != model.Error }
+		basePlan.Diagnostics = slices.DeleteFunc(basePlan.Diagnostics, isNoError)
+		basePlan.Diagnostics.Errorf(model.Pos{}, "invalid-option", "--base: the sources at %s have errors", base.Name).
+			Hintf("leave out --base to compare with the output")
+	}
+	if err != nil {
+		return namedDiff(ctx, against, basePlan, nil, err)
+	}
+	if cmp.Or(previous, &model.Tree{}).Lock == nil {
+		// With no output, the guard has nothing to judge and no decision has a cause.
+		// Taking the base for rendered gives both, and is right if it changes no file.
+		onBase, err := Compile(ctx, sources, basePlan.Tree, opts)
+		if err == nil && onBase.Tree.Folders().Hash == plan.Tree.Folders().Hash {
+			plan = onBase
+		}
+	}
+	return namedDiff(ctx, against, plan, basePlan.Tree, nil)
+}
+
+// DiffLoss returns what losing the clusters of [Options.Without] would do. It renders the
+// whole fleet in memory first, so the diff lacks what else has yet to be rendered.
+func DiffLoss(ctx context.Context, sources *model.Sources, previous *model.Tree, opts Options) (*model.Diff, error) {
+	lossOpts := opts.plain()
+	lossOpts.Check = opts.Check
+	lossOpts.Rollout = false // the whole of the loss, and not its first step
+	lossOpts.Without = opts.Without
+	opts.Without = nil
+	plan, err := Compile(ctx, sources, previous, opts)
+	if err == nil {
+		plan, err = Compile(ctx, sources, plan.Tree, lossOpts)
+	}
+	return namedDiff(ctx, "the fleet with "+strings.Join(lossOpts.Without, ", "), plan, nil, err)
+}
+
+// plain returns the options less what they ask of this one render. The warnings of a
+// side that is only compared with stop nothing.
+func (o Options) plain() Options {
+	return Options{Dumps: o.Dumps, Now: o.Now, MaxAge: o.MaxAge, Rollout: o.Rollout, Preview: true}
+}
+
+// namedDiff is Diff for what Compile returned.
+func namedDiff(ctx context.Context, against string, plan *model.Plan, from *model.Tree, compileErr error) (*model.Diff, error) {
+	if plan == nil {
+		return nil, compileErr
+	}
+	d, err := Diff(ctx, plan, from)
+	if err == nil {
+		d.Against = against
+	}
+	return d, err
+}

@@ -1,0 +1,124 @@
+package reports
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
+)
+
+// A SubjectQuery is what the user asked to have explained.
+type SubjectQuery struct {
+	kind, namespace, name string
+	spellings             kindSpellings
+}
+
+// ParseSubject reads KIND/NAME, and also KIND/NAMESPACE/NAME, as --placement does.
+func ParseSubject(argument, namespace string) (SubjectQuery, error) {
+	switch parts := strings.Split(argument, "/"); {
+	case len(parts) < 2 || len(parts) > 3 || slices.Contains(parts, ""):
+		return SubjectQuery{}, errors.New("explain takes KIND/NAME first, as in deploy/web or crp/shop")
+	case len(parts) == 2:
+		return SubjectQuery{kind: parts[0], namespace: namespace, name: parts[1]}, nil
+	case namespace != "" && namespace != parts[1]:
+		return SubjectQuery{}, fmt.Errorf("%s is not in the namespace %s", argument, namespace)
+	default:
+		return SubjectQuery{kind: parts[0], namespace: parts[1], name: parts[2]}, nil
+	}
+}
+
+func (q SubjectQuery) ofKind(id model.ID) bool { return q.spellings.means(q.kind, id) }
+
+// inNamespace lets -n pass for a cluster-scoped object, as kubectl does.
+func (q SubjectQuery) inNamespace(id model.ID) bool {
+	return q.namespace == "" || id.Namespace == "" || id.Namespace == q.namespace
+}
+
+func (q SubjectQuery) named(id model.ID) bool { return id.Name == q.name }
+
+func idsWhere(ids []model.ID, tests ...func(model.ID) bool) []model.ID {
+	for _, test := range tests {
+		ids = slices.DeleteFunc(slices.Clone(ids), func(id model.ID) bool { return !test(id) })
+	}
+	return ids
+}
+
+// Find returns the one subject that is meant. Its error suggests what may have been.
+func (q SubjectQuery) Find(plan *model.Plan) (model.ID, error) {
+	q.spellings = newKindSpellings(plan.Objects)
+	subjects := Subjects(plan)
+	found := idsWhere(subjects, q.named, q.inNamespace, q.ofKind)
+	// Of a Service and another group's Service, kubectl means the built-in one.
+	if core := idsWhere(found, func(id model.ID) bool { return id.Group == "" }); len(core) > 0 {
+		found = core
+	}
+	switch {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return model.ID{}, fmt.Errorf("%s/%s could be any of:%s", q.kind, q.name, listSubjects(found))
+	}
+	for _, o := range plan.Policies {
+		if q.named(o.ID) && q.inNamespace(o.ID) && q.ofKind(o.ID) {
+			return model.ID{}, fmt.Errorf("%s is no workload, placement or override; fleetc status shows what comes of it", o.ID)
+		}
+	}
+	namesCluster := strings.Contains(strings.ToLower(q.kind), "cluster") && plan.Clusters.Named(q.name) != nil
+	if namesCluster && len(idsWhere(subjects, q.ofKind)) == 0 {
+		return model.ID{}, fmt.Errorf("%s is a cluster; name a workload or a placement, and add --cluster %[1]s", q.name)
+	}
+	return model.ID{}, q.notFound(subjects)
+}
+
+// notFound suggests what differs least from the query.
+func (q SubjectQuery) notFound(subjects []model.ID) error {
+	missing := fmt.Sprintf("there is no %s/%s", q.kind, q.name)
+	if q.namespace != "" {
+		missing += " in the namespace " + q.namespace
+	}
+	nearName := func(id model.ID) bool { return words.Nearest(q.name, []string{id.Name}) != "" }
+	nearKind := func(id model.ID) bool {
+		// Short names are near everything.
+		long := slices.DeleteFunc(q.spellings.of(id), func(name string) bool { return len(name) < 5 })
+		return words.Nearest(strings.ToLower(q.kind), long) != ""
+	}
+	for _, tests := range [][]func(model.ID) bool{
+		{q.named, q.ofKind},
+		{nearName, q.inNamespace, q.ofKind},
+		{q.named, q.inNamespace, nearKind},
+		{q.named, q.inNamespace},
+	} {
+		if near := idsWhere(subjects, tests...); len(near) == 1 {
+			return fmt.Errorf("%s; did you mean %s?", missing, strings.TrimSpace(listSubjects(near)))
+		} else if len(near) > 1 {
+			return fmt.Errorf("%s; did you mean one of these?%s", missing, listSubjects(near))
+		}
+	}
+	if others := idsWhere(subjects, q.ofKind); len(others) > 0 {
+		return fmt.Errorf("%s; of that kind, the sources have:%s", missing, listSubjects(others))
+	}
+	return fmt.Errorf("%s, nor anything else of the kind %s", missing, q.kind)
+}
+
+// listSubjects spells each on a line of its own, as the arguments that mean it.
+func listSubjects(ids []model.ID) (text string) {
+	const shown = 10
+	for _, id := range ids[:min(shown, len(ids))] {
+		kind := strings.ToLower(id.Kind)
+		ofOtherGroup := func(other model.ID) bool { return other.Kind == id.Kind && other.Group != id.Group }
+		if id.Group != "" && slices.ContainsFunc(ids, ofOtherGroup) {
+			kind += "." + id.Group
+		}
+		text += "\n  " + kind + "/" + id.Name
+		if id.Namespace != "" {
+			text += " -n " + id.Namespace
+		}
+	}
+	if len(ids) > shown {
+		text += fmt.Sprintf("\n  and %d more", len(ids)-shown)
+	}
+	return text
+}
