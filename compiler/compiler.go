@@ -52,7 +52,7 @@ func Compile(ctx context.Context, sources *model.Sources, previous *model.Tree, 
 	bounds.Check(in, goals, diags)
 	plaintext.Check(in, goals, diags)
 	paced := pace.Advance(in, goals, pace.Options{Rollout: opts.Rollout, Finish: names.finishing}, diags)
-	paced = guard.Defer(in, decided, paced, opts.guarding(names, units.Result{}), diags)
+	paced = guard.Defer(in, decided, paced, opts.guarding(names), diags)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -65,15 +65,19 @@ func Compile(ctx context.Context, sources *model.Sources, previous *model.Tree, 
 		foretell(refusals)
 	}
 	plan := newPlan(in, decided, paced)
+	if stop := units.StopMigration(in, opts.Migrate, diags); stop != nil && opts.Preview {
+		guard.Foretell(stop)
+	}
 	if sound {
-		arranged := units.Arrange(in, decided, paced, units.Options{Forgotten: names.forgotten, Partial: partial}, diags)
-		judged := guard.Judge(in, decided, paced, opts.guarding(names, arranged), diags)
+		arranged := units.Arrange(in, decided, paced, opts.arranging(names), diags)
+		judged := guard.Judge(in, decided, paced, opts.guarding(names), diags)
 		plan.Units = arranged.Units
+		plan.Watches = func() []model.Watch { return arranged.Watches(paced.Watches(in), in.Fleet.All) }
 		plan.Removals = judged.Removals
 		plan.Approvals = judged.Needed
 		plan.Advised = judged.Advised
 		plan.Doubted = judged.Doubted
-		plan.Tree = emit.Tree(in, decided, paced, judged, opts.emitting(names, arranged), diags)
+		plan.Tree = emit.Tree(in, decided, paced, arranged, judged, opts.emitting(names), diags)
 	}
 	if err := cmp.Or(ctx.Err(), in.Previous.Err()); err != nil {
 		return nil, err

@@ -123,7 +123,7 @@ sops:
 		f := newFleet(t, "a").set("apps", shop).set("secret", secret).set("policy", placeShop(""), overrideWeb(patch))
 		return f.edit("policy", "group: apps, version: v1, kind: Deployment", `group: "", version: v1, kind: Secret`)
 	}
-	file, _ := newFleet(t, "a").set("apps", shop, placeShop("")).set("secret", secret).render().warns().tree.Clusters.Find("a/shop/secret_web.yaml")
+	file, _ := newFleet(t, "a").set("apps", shop, placeShop("")).set("secret", secret).render().warns().tree.Folders().Find("a/shop/secret_web.yaml")
 	if text, _ := file.Blob.Bytes(); string(text) != secret {
 		t.Errorf("an unpatched document is written as\n%s", text)
 	}

@@ -64,7 +64,7 @@ func (f reviewedFleet) workload(name string) string {
 func (f reviewedFleet) rewrite() {
 	clusters := strings.Fields("a " + strings.ReplaceAll(f.several("b", "c", "d", "e", "f"), ",", ""))
 	f.clusters(clusters...)
-	f.config.Units = f.config.Units != (f.r.IntN(5) == 0)
+	f.config.OneUnit = f.config.OneUnit != (f.r.IntN(5) == 0)
 	documents := []string{
 		"{apiVersion: v1, kind: Namespace, metadata: {name: shop}}",
 		fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: db, namespace: shop}, stringData: {%s}}`,

@@ -183,7 +183,7 @@ func (f *fleet) parse(text []byte, err error) *model.Value {
 // object returns an object from a cluster's folder, or nil.
 func (f *fleet) object(cluster string, id model.ID) *model.Value {
 	f.t.Helper()
-	if entry, _ := f.tree.Clusters.Find(cluster + "/" + layout.Path(id)); entry.Blob != nil {
+	if entry, _ := f.tree.Folders().Find(cluster + "/" + layout.Path(id)); entry.Blob != nil {
 		return f.parse(entry.Blob.Bytes())
 	}
 	return nil

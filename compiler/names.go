@@ -3,6 +3,7 @@ package compiler
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
@@ -17,6 +18,7 @@ type names struct {
 	finishing  map[model.ID]bool
 	afresh     func(model.ID) bool
 	forgotten  model.ClusterSet
+	dropped    []string // the units among what is to be forgotten
 }
 
 func (o Options) resolve(in *read.Inputs, diags *model.Diagnostics) names {
@@ -34,7 +36,7 @@ func (o Options) resolve(in *read.Inputs, diags *model.Diagnostics) names {
 	if n.only != nil && len(o.Forget) > 0 {
 		diags.Errorf(model.Pos{}, "invalid-option", "--forget and --only exclude each other")
 	} else {
-		n.forgotten = lookUpRetired(in.Clusters, o.Forget, diags)
+		n.forgotten, n.dropped = lookUpForgotten(in, o.Forget, diags)
 	}
 	return n
 }
@@ -61,13 +63,20 @@ func (n names) lookUp(flag string, written []string, diags *model.Diagnostics) m
 	return named
 }
 
-func lookUpRetired(clusters model.ClusterSet, written []string, diags *model.Diagnostics) model.ClusterSet {
+// lookUpForgotten returns retired clusters and units. A cluster comes before a unit of
+// the same name, which can be named as unit/NAME.
+func lookUpForgotten(in *read.Inputs, written []string, diags *model.Diagnostics) (model.ClusterSet, []string) {
+	known := in.Previous.Lock.Units
 	var retired []*model.Cluster
+	var units []string
 	for _, name := range written {
-		switch c := clusters.Named(name); {
+		unit := strings.TrimPrefix(name, "unit/")
+		switch c := in.Clusters.Named(name); {
+		case c == nil && known[unit] != nil:
+			units = append(units, unit)
 		case c == nil:
-			diag := diags.Errorf(model.Pos{}, "invalid-option", "--forget: the output has no cluster %q", name)
-			diag.Hint = words.Suggest(name, clusters.Names())
+			diag := diags.Errorf(model.Pos{}, "invalid-option", "--forget: the output has no cluster or unit %q", name)
+			diag.Hint = words.Suggest(name, append(in.Clusters.Names(), slices.Sorted(maps.Keys(known))...))
 		case !c.Retired:
 			diags.Errorf(c.Pos, "invalid-option", "--forget: cluster %s is still in the inventory", name).
 				Hintf("take it out of the inventory in the same change")
@@ -75,5 +84,5 @@ func lookUpRetired(clusters model.ClusterSet, written []string, diags *model.Dia
 			retired = append(retired, c)
 		}
 	}
-	return model.NewClusterSet(retired...)
+	return model.NewClusterSet(retired...), units
 }

@@ -31,8 +31,14 @@ type Options struct {
 
 	AllowRemovals bool     // approve every removal
 	Overwrite     bool     // discard hand edits
-	Forget        []string // clusters whose folders go
+	Forget        []string // clusters and empty units whose folders go
 	Only          []string // placements to update, while the rest keep their bytes
+
+	// FinishMoves says that the clusters have the marks by which the last render prepared
+	// objects to change their unit. Without it, a dump must show that.
+	FinishMoves bool
+	// Migrate lets the render replace the units/ of an earlier release.
+	Migrate bool
 
 	// Without lists clusters to take out of the inventory, to see what losing them would do.
 	Without []string
@@ -47,27 +53,30 @@ type Options struct {
 // DefaultMaxAge is how old a dump may be unless the options say otherwise.
 const DefaultMaxAge = time.Hour
 
-// NewOptions returns the options that a fleetc.yaml asks for: its strict, rollout
-// and maxAge. Check is on.
+// NewOptions returns the options that a fleetc.yaml asks for: its strict, rollout,
+// maxAge and migrate. Check is on.
 func NewOptions(config model.Config) Options {
 	maxAge, _ := time.ParseDuration(config.MaxAge) // it is valid or empty
-	return Options{Check: true, Strict: config.Strict, Rollout: config.Rollout, MaxAge: maxAge}
+	return Options{Check: true, Strict: config.Strict, Rollout: config.Rollout, MaxAge: maxAge, Migrate: config.Migrate}
 }
 
 func (o Options) reading() read.Options {
 	return read.Options{Dumps: o.Dumps, Now: o.Now, MaxAge: cmp.Or(o.MaxAge, DefaultMaxAge), Without: o.Without}
 }
 
-func (o Options) guarding(n names, arranged units.Result) guard.Options {
+func (o Options) guarding(n names) guard.Options {
 	return guard.Options{
 		Forgotten: n.forgotten,
-		Moves:     arranged.Moves,
 		AllowAll:  o.AllowRemovals,
 		Partial:   n.only != nil,
 		Preview:   o.Preview,
 	}
 }
 
-func (o Options) emitting(n names, arranged units.Result) emit.Options {
-	return emit.Options{Forgotten: n.forgotten, Units: arranged, Overwrite: o.Overwrite, Preview: o.Preview}
+func (o Options) arranging(n names) units.Options {
+	return units.Options{Forgotten: n.forgotten, Dropped: n.dropped, Partial: n.only != nil, FinishMoves: o.FinishMoves}
+}
+
+func (o Options) emitting(n names) emit.Options {
+	return emit.Options{Forgotten: n.forgotten, Overwrite: o.Overwrite, Preview: o.Preview}
 }

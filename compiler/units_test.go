@@ -3,27 +3,24 @@ package compiler_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"github.com/fleetc/fleetc/compiler/internal/kube/mark"
 	"github.com/fleetc/fleetc/model"
 )
 
 // A placedFile is an object's file on a cluster.
 type placedFile struct{ Cluster, Path string }
 
-// unitFiles returns the unit and the hash of each object's file, and all units as "cluster/unit".
-func unitFiles(t *testing.T, tree *model.Tree) (map[placedFile]string, map[placedFile]model.Hash, map[string]bool) {
+// unitsOf returns the unit of each object's file, and all units as "cluster/unit".
+func unitsOf(t *testing.T, tree *model.Tree) (map[placedFile]string, map[string]bool) {
 	unitOf := map[placedFile]string{}
-	hashes := map[placedFile]model.Hash{}
 	units := map[string]bool{}
 	var none *model.Dir
-	err := none.Changes(tree.Units, func(path string, _, blob *model.Blob) error {
+	err := none.Changes(tree.Clusters, func(path string, _, _ *model.Blob) error {
 		parts := strings.SplitN(path, "/", 3)
-		if len(parts) < 3 {
+		if len(parts) < 3 || parts[1] == model.FluxDir {
 			return nil
 		}
 		units[parts[0]+"/"+parts[1]] = true
@@ -35,13 +32,12 @@ func unitFiles(t *testing.T, tree *model.Tree) (map[placedFile]string, map[place
 			return fmt.Errorf("%s is also in the unit %s", path, other)
 		}
 		unitOf[file] = parts[1]
-		hashes[file] = blob.Hash
 		return nil
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return unitOf, hashes, units
+	return unitOf, units
 }
 
 // randomPolicies returns some of four policies, which compete for three Deployments
@@ -59,54 +55,47 @@ func randomPolicies(r *rand.Rand) (policies []string) {
 	return policies
 }
 
+// An object changes its unit only from a render in which it had the keep marks, and a
+// unit does not vanish while it has objects to prune.
 func TestUnitsNeverDeleteInSilence(t *testing.T) {
 	moves := 0
 	seeded(t, 40, func(t *testing.T, r *rand.Rand) {
-		plain := newFleet(t, "w", "x", "z")
-		divided := newFleet(t, "w", "x", "z")
-		divided.config.Units = true
+		f := newFleet(t, "w", "x", "z")
+		f.set("objects", shop, configMap("settings"), deployment("web", 1), deployment("api", 1), deployment("jobs", 1))
 		for range 8 {
-			unitBefore, _, unitsBefore := unitFiles(t, divided.tree)
-			policies := randomPolicies(r)
-			for _, f := range []*fleet{plain, divided} {
-				f.set("objects", shop, configMap("settings"), deployment("web", 1), deployment("api", 1), deployment("jobs", 1))
-				f.set("policies", policies...).render(allowRemovals)
-			}
-			unitOf, hashes, units := unitFiles(t, divided.tree)
+			before := *f
+			unitBefore, _ := unitsOf(t, before.tree)
+			f.config.OneUnit = f.config.OneUnit != (r.IntN(4) == 0)
+			f.options.FinishMoves = r.IntN(2) == 0
+			f.set("policies", randomPolicies(r)...).render(allowRemovals)
+			unitOf, units := unitsOf(t, f.tree)
 
-			want := map[placedFile]model.Hash{}
-			for _, o := range plain.plan.Outputs {
-				for _, c := range o.Clusters {
-					want[placedFile{c.Name, o.Path}] = o.On(c).Blob.Hash
-				}
-			}
-			if diff := cmp.Diff(want, hashes); diff != "" {
-				t.Fatalf("the objects differ from those without units (-want +got):\n%s", diff)
-			}
-			for unit := range unitsBefore {
-				if !units[unit] {
-					t.Fatalf("the unit %s vanished", unit)
-				}
-			}
-			for _, o := range divided.plan.Outputs {
+			copies := 0
+			for _, o := range f.plan.Outputs {
+				copies += len(o.Clusters)
 				for _, c := range o.Clusters {
 					file := placedFile{c.Name, o.Path}
-					moved := unitBefore[file] != "" && unitBefore[file] != unitOf[file]
-					guarded := slices.ContainsFunc(divided.plan.Removals, func(removal model.Removal) bool {
-						return removal.Object == o.ID && removal.Clusters.Has(c) && removal.Guard != ""
-					})
-					if moved != guarded || moved && o.Kind != "Deployment" {
-						t.Fatalf("%s on %s went from the unit %q to %q; guarded: %v", o.ID, c.Name, unitBefore[file], unitOf[file], guarded)
+					if unitBefore[file] == "" || unitBefore[file] == unitOf[file] {
+						continue
 					}
-					if moved {
-						moves++
+					moves++
+					if !f.options.FinishMoves || !mark.KeptByAll(before.object(c.Name, o.ID)) {
+						t.Fatalf("%s on %s went from the unit %q to %q unprepared", o.ID, c.Name, unitBefore[file], unitOf[file])
 					}
 				}
 			}
+			if copies != len(unitOf) {
+				t.Fatalf("the plan has %d objects, and the units %d", copies, len(unitOf))
+			}
+			for file, unit := range unitBefore {
+				if unitOf[file] == "" && !units[file.Cluster+"/"+unit] {
+					t.Fatalf("the unit %s vanished with %v", unit, file)
+				}
+			}
 
-			first := divided.tree
-			divided.render()
-			if divided.tree.Lock.Hash != first.Lock.Hash {
+			first := f.tree
+			f.options.FinishMoves = false
+			if f.render(); f.tree.Lock.Hash != first.Lock.Hash {
 				t.Fatal("a second render changed the lock")
 			}
 		}
@@ -124,6 +113,7 @@ func TestUnitsCureACrowdedFolder(t *testing.T) {
 	everything := karmada("PropagationPolicy", "all", "resourceSelectors: [{apiVersion: v1, kind: ConfigMap}], placement: {}")
 	f := newFleet(t, "a").set("apps", shop).set("settings", settings...).set("policy", everything)
 	f.options.Check = true
+	f.config.OneUnit = true
 	f.render().warns("too-many-objects")
 
 	var policies []string
@@ -132,6 +122,6 @@ func TestUnitsCureACrowdedFolder(t *testing.T) {
 		policies = append(policies, karmada("PropagationPolicy", name, selector))
 	}
 	f.set("others", policies...).render().warns("too-many-objects")
-	f.config.Units = true
+	f.config.OneUnit = false
 	f.render().warns()
 }

@@ -15,6 +15,7 @@ type AppEntry struct {
 	Clusters []string
 	// Matched names all that it selects, whatever earlier entries take.
 	Matched []string
+	Sync    Sync
 	// Builds are what those clusters get. One for which no path exists is in none.
 	Builds []AppBuild
 }

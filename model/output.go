@@ -3,7 +3,7 @@ package model
 // An Output is one object as the clusters get it.
 type Output struct {
 	ID
-	Path     string     // of its file, inside a cluster's folder
+	Path     string     // of its file, inside a unit's folder
 	Clusters ClusterSet // all that get it
 	Variants []Variant  // which divide the clusters between them
 }

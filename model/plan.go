@@ -31,7 +31,7 @@ type Plan struct {
 	// Ahead is set if Tree is the output once every rollout has ended, and not the next
 	// render's. The bindings' holds are still those of the next render.
 	Ahead bool
-	// Units says which unit has each object in Tree. It is nil without units.
+	// Units says which unit has each object in Tree.
 	Units Units
 
 	// Watches lists the objects whose live state the next render would ask about.

@@ -34,7 +34,9 @@ type Config struct {
 	Pos           Pos      // the start of the file; nowhere if there is none
 	Root          *Value   // the file as it is written; nil if there is none
 	Guard         string   // "strict", or ""
-	Units         bool     // write a unit for each placement, in place of one folder for a cluster
+	OneUnit       bool     // units: false
+	Agent         string   // "flux" or "argocd"; "" if clusters may run either
+	Sync          Sync     // for every unit
 	ClusterScoped []string // "Kind" or "Kind.group"
 	Protect       []string // likewise: more kinds that the guard protects
 	AllowRemovals []RemovalApproval
@@ -47,6 +49,7 @@ type Config struct {
 	Branch, Remote, SourceBranch string
 	MaxAge                       string // a valid Go duration, or ""
 	Strict, Rollout, EnableHelm  bool
+	Migrate                      bool
 }
 
 // A RemovalApproval is an entry of allowRemovals. Each field is a glob, and an

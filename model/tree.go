@@ -11,8 +11,14 @@ import (
 const (
 	LockFile    = "fleetc.lock"
 	ClustersDir = "clusters"
-	UnitsDir    = "units"
 	StateDir    = ".fleetc"
+)
+
+// What a cluster's folder has beside its units, whose names have neither an underscore nor a dot.
+const (
+	KustomizationFile = "kustomization.yaml" // lists the units; each of those has one too
+	FluxDir           = "_flux"              // Flux's root, with a Kustomization for each unit
+	ArgoCDFile        = "argocd.json"        // from which Argo CD makes an Application for each unit
 )
 
 // A Tree is fleetc's output, addressed by content as git would: equal folders
@@ -27,12 +33,10 @@ type Tree struct {
 	Reverted string
 	Lock     *Blob
 	Clusters *Dir // a folder for each cluster
-	Units    *Dir // the same with units: true, and then Clusters is nil
 	State    *Dir // content that the lock names and no cluster has, under "objects"
 
-	// ForeignUnits is set if the output has a units/ that its lock does not name.
-	// That folder is someone else's, so Units is nil and must stay so.
-	ForeignUnits bool
+	// Units is in place of Clusters in an output that is yet to be migrated: see [UnitsDir].
+	Units *Dir
 }
 
 // An Entry is a file or a folder: exactly one of Blob and Dir is set.

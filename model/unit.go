@@ -5,7 +5,8 @@ import "slices"
 // A Unit is a part of a cluster's objects that a sync agent applies on its own.
 type Unit struct {
 	Name string
-	// Placement is the one whose new objects go here. It is zero if that is gone.
+	// Placement is the one whose new objects go here. It is zero if that is gone,
+	// and for the one unit of a fleet with units: false.
 	Placement ID
 	// Clusters are those that have the unit's folder, which may be empty.
 	Clusters ClusterSet
@@ -13,6 +14,18 @@ type Unit struct {
 	Objects map[ID]ClusterSet
 	// After names the units that this one waits for, and on which clusters.
 	After map[string]ClusterSet
+	// Syncs divide its clusters by their settings: the app's, laid over the fleet's.
+	Syncs []UnitSync
+}
+
+// Sync is what fleetc.yaml says of how a unit is synced, in the agents' own words:
+// fields of a Kustomization's spec, and of an Application's. Either may be nil.
+type Sync struct{ Flux, ArgoCD *Value }
+
+// A UnitSync is a unit's settings on some clusters.
+type UnitSync struct {
+	Clusters ClusterSet
+	Sync     Sync
 }
 
 // Units are the units of a plan, in the order of their names.
@@ -28,41 +41,18 @@ func (units Units) Of(id ID, c *Cluster) string {
 	return ""
 }
 
-// UnitOf returns the name of the unit that has a file in the folder of the named
-// cluster, or "". path is an Output.Path.
-func (t *Tree) UnitOf(cluster, path string) (string, error) {
-	root, err := t.Units.Find(cluster)
-	if err != nil {
-		return "", err
-	}
-	units, err := root.Dir.Entries()
-	if err != nil {
-		return "", err
-	}
-	for _, unit := range units {
-		file, err := unit.Dir.Find(path)
-		if err != nil {
-			return "", err
-		}
-		if file.Blob != nil {
-			return unit.Name, nil
-		}
-	}
-	return "", nil
-}
-
-// Folders returns a folder for each cluster, which has each object at its
-// Output.Path. Without units that is t.Clusters. With units it is a view that
-// lays a cluster's units over each other, beside the files of their root.
+// Folders returns a view with a folder for each cluster, which lays its units over
+// each other and so has each object at its Output.Path.
 //
 // In the view, equal hashes mean equal content, but folders whose hashes differ
 // may still hold the same files. So it is for reading and comparing, not for writing.
 func (t *Tree) Folders() *Dir {
-	if t.Units == nil {
-		return t.Clusters
+	top := t.ClusterFolders()
+	if top == nil {
+		return nil
 	}
-	return LazyDir(t.Units.Hash, func() ([]Entry, error) {
-		stored, err := t.Units.Entries()
+	return LazyDir(top.Hash, func() ([]Entry, error) {
+		stored, err := top.Entries()
 		clusters := slices.Clone(stored)
 		for i, e := range stored {
 			if e.Dir != nil {
@@ -73,20 +63,14 @@ func (t *Tree) Folders() *Dir {
 	})
 }
 
-// overlayUnits returns the files of a cluster's root, and the namespace folders
-// of all its units.
-func overlayUnits(root *Dir) ([]Entry, error) {
-	stored, err := root.Entries()
+// overlayUnits returns the namespace folders of all units of a cluster.
+func overlayUnits(cluster *Dir) ([]Entry, error) {
+	units, err := UnitFolders(cluster)
 	if err != nil {
 		return nil, err
 	}
-	var entries []Entry
 	namespaces := map[string][]Entry{}
-	for _, unit := range stored {
-		if unit.Dir == nil {
-			entries = append(entries, unit)
-			continue
-		}
+	for _, unit := range units {
 		inside, err := unit.Dir.Entries()
 		if err != nil {
 			return nil, err
@@ -97,6 +81,7 @@ func overlayUnits(root *Dir) ([]Entry, error) {
 			}
 		}
 	}
+	var entries []Entry
 	for name, parts := range namespaces {
 		entries = append(entries, Entry{Name: name, Dir: overlay(parts)})
 	}

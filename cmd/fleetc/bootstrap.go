@@ -22,7 +22,7 @@ func bootstrapCommand() *cli.Command {
 		Usage: "print the objects that make Flux or Argo CD sync the output",
 		Description: "Examples:\n" +
 			"  fleetc bootstrap flux --cluster paris | kubectl --context paris apply -f -\n" +
-			"  fleetc bootstrap argocd | kubectl apply -f -",
+			"  fleetc bootstrap argocd | kubectl --context argocd apply -f -",
 		Action:      unknownCommand,
 		Subcommands: []*cli.Command{bootstrapFluxCommand(), bootstrapArgoCDCommand()},
 	}
@@ -42,6 +42,11 @@ func bootstrapFluxCommand() *cli.Command {
 		Flags: bootstrapFlags("flux-system",
 			&cli.StringFlag{Name: "cluster", Usage: "sync the folder of cluster `NAME`"},
 			&cli.StringFlag{Name: "secret", Usage: "the Secret `NAME` with the credentials for a private repository"},
+			&cli.StringFlag{Name: "provider", Usage: "reach the source with Flux's identity in `CLOUD`: aws, azure, gcp or github"},
+			&cli.StringFlag{
+				Name: "service-account", Usage: "apply the units' Kustomizations as the account `NAME`",
+				DefaultText: "flux.serviceAccountName in fleetc.yaml",
+			},
 			&cli.StringFlag{
 				Name:        "sops-secret",
 				Usage:       "decrypt with the keys in the Secret `NAME`; '' for Flux's own cloud identity",
@@ -61,10 +66,10 @@ func bootstrapArgoCDCommand() *cli.Command {
 		Description: "Apply it where Argo CD 3.2 or later runs. Each cluster must be registered there\n" +
 			"under its name in the inventory, and a private repository under its URL.\n\n" +
 			"Examples:\n" +
-			"  fleetc bootstrap argocd | kubectl apply -f -\n" +
+			"  fleetc bootstrap argocd | kubectl --context argocd apply -f -\n" +
 			"  fleetc bootstrap argocd --url https://example.com/org/fleet --branch rendered",
 		Flags: bootstrapFlags("argocd",
-			&cli.StringFlag{Name: "project", Usage: "the Argo CD project `NAME`", DefaultText: "default"},
+			&cli.StringFlag{Name: "project", Usage: "the Argo CD project `NAME` of the units that name none", DefaultText: "default"},
 		),
 		Action: withSession(bootstrapArgoCD),
 	}
@@ -75,7 +80,7 @@ func bootstrapFlags(namespace string, own ...cli.Flag) []cli.Flag {
 		return &cli.StringFlag{Category: outputHeading, Name: name, Usage: usage, DefaultText: fallback}
 	}
 	return slices.Concat(own, []cli.Flag{
-		&cli.StringFlag{Name: "name", Usage: "call the objects `NAME`, or with units NAME-units", DefaultText: "fleet"},
+		&cli.StringFlag{Name: "name", Usage: "start the objects' names with `NAME`", DefaultText: "fleet"},
 		&cli.StringFlag{Name: "namespace", Usage: "put them in `NAMESPACE`", DefaultText: namespace},
 
 		where("url", "in the repository at `URL`", "the remote's"),
@@ -87,7 +92,7 @@ func bootstrapFlags(namespace string, own ...cli.Flag) []cli.Flag {
 		where("source-branch", "the branch `NAME` that has that folder", "the current one"),
 		plainHTTPFlag(outputHeading),
 		where("oci", "sync the artifacts that fleetc push wrote to `REGISTRY/REPOSITORY`", ""),
-		switchFlag(outputHeading, "units", "it has units; needed only where there are no sources to tell"),
+		&cli.BoolFlag{Name: "units", Hidden: true}, // every output has them
 	}, readingFlags())
 }
 
@@ -96,7 +101,6 @@ type bootstrap struct {
 	*session
 	url, branch, folder string
 	oci                 string
-	units               bool
 	plan                *model.Plan // nil if there are no sources
 	diags               model.Diagnostics
 }
@@ -115,10 +119,13 @@ func newBootstrap(c *cli.Context, s *session, needsURL bool) (*bootstrap, error)
 	if err != nil {
 		return nil, err
 	}
+	if err := checkMigrated(published); err != nil {
+		return nil, err
+	}
 	if err := b.survey(published, c.Args().Present()); err != nil {
 		return nil, err
 	}
-	return b, b.chooseLayout(c.Bool("units"), published)
+	return b, nil
 }
 
 // print prints all of the objects or none, and then the diagnostics.
@@ -144,17 +151,21 @@ func bootstrapFlux(c *cli.Context, s *session) error {
 		return err
 	}
 	opts := flux.Options{
-		Name:          c.String("name"),
-		Namespace:     c.String("namespace"),
-		URL:           b.url,
-		Branch:        b.branch,
-		Folder:        b.folder,
-		OCI:           b.oci,
-		Cluster:       c.String("cluster"),
-		Units:         b.units,
-		Secret:        c.String("secret"),
-		Decrypt:       c.IsSet("sops-secret"),
-		DecryptSecret: c.String("sops-secret"),
+		Name:           c.String("name"),
+		Namespace:      c.String("namespace"),
+		URL:            b.url,
+		Branch:         b.branch,
+		Folder:         b.folder,
+		OCI:            b.oci,
+		Cluster:        c.String("cluster"),
+		Provider:       c.String("provider"),
+		ServiceAccount: c.String("service-account"),
+		Secret:         c.String("secret"),
+		Decrypt:        c.IsSet("sops-secret"),
+		DecryptSecret:  c.String("sops-secret"),
+	}
+	if !c.IsSet("service-account") {
+		opts.ServiceAccount = b.settings.Sync.Flux.Get("serviceAccountName").AsString()
 	}
 	if err := b.checkCluster(&opts); err != nil {
 		return err
@@ -198,19 +209,17 @@ func bootstrapArgoCD(c *cli.Context, s *session) error {
 		URL:       b.url,
 		Branch:    b.branch,
 		Folder:    b.folder,
-		Units:     b.units,
 		OCI:       b.oci,
 	}
 	write := func(w io.Writer) error { return argocd.Write(w, opts) }
 	if b.url == "" {
-		paths := b.paths()
-		write = func(w io.Writer) error { return argocd.WriteList(w, opts, paths) }
-		if len(paths) == 0 {
+		write = func(w io.Writer) error { return argocd.WriteList(w, opts, b.plan.Tree) }
+		if b.plan == nil || len(b.plan.Units) == 0 {
 			return errors.New("a registry cannot tell Argo CD what to sync: give --url, or run this among the sources")
 		}
 		b.diags.Notef(model.Pos{}, "fixed-list",
 			"without a git repository, the ApplicationSet lists what there is today").
-			Hintf("bootstrap again after each new cluster or unit, or give --url")
+			Hintf("bootstrap again after each new cluster, unit or setting, or give --url")
 	}
 	if b.plan != nil {
 		if o := firstEncrypted(b.plan, b.plan.Clusters); o != nil {
@@ -220,23 +229,6 @@ func bootstrapArgoCD(c *cli.Context, s *session) error {
 		}
 	}
 	return b.print(write)
-}
-
-// paths returns what Argo CD is to have an Application for, as argocd.WriteList spells it.
-func (b *bootstrap) paths() (paths []string) {
-	if b.plan == nil {
-		return nil
-	}
-	if !b.units {
-		return b.plan.Clusters.Names()
-	}
-	for _, unit := range b.plan.Units {
-		for _, c := range unit.Clusters {
-			paths = append(paths, c.Name+"/"+unit.Name)
-		}
-	}
-	slices.Sort(paths)
-	return paths
 }
 
 // firstEncrypted returns a SOPS document that any of the clusters gets, or nil.

@@ -60,25 +60,12 @@ func (b *bootstrap) survey(previous *model.Tree, named bool) error {
 	return err
 }
 
-// chooseLayout settles whether the objects are for units. It refuses to print them
-// for a layout that is not the published one: beside the old objects, two syncs
-// would own everything, and under Argo CD the old one would prune it.
-func (b *bootstrap) chooseLayout(asked bool, published *model.Tree) error {
-	switch {
-	case b.plan == nil:
-		b.units = asked || published.Units != nil
-	case asked && !b.settings.Units:
-		return usagef("--units needs units: true in fleetc.yaml")
-	default:
-		b.units = b.settings.Units
+// checkMigrated refuses an output that lacks the paths which the objects would name.
+func checkMigrated(published *model.Tree) error {
+	earlier, err := published.NeedsMigration()
+	if earlier && err == nil {
+		return errors.New("an earlier release wrote the output, and the new objects would find nothing in it; " +
+			"render and publish it first, or git fetch if CI has")
 	}
-	if published.Lock == nil || b.units == (published.Units != nil) {
-		return nil
-	}
-	found := model.ClustersDir
-	if !b.units {
-		found = model.UnitsDir
-	}
-	return fmt.Errorf("it is not safe to bootstrap while units are being turned on or off: the output still has %s/; "+
-		"render and publish it, or git fetch if CI has, and follow the steps that render prints", found)
+	return err
 }

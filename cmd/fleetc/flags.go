@@ -94,7 +94,9 @@ func decisionFlags() []cli.Flag {
 		repeatable("reschedule", "decide `PLACEMENT` afresh"),
 		repeatable("finish", "end the rolling update of `PLACEMENT` now"),
 		repeatable("only", "update just `PLACEMENT`; the rest keep their bytes"),
-		repeatable("forget", "remove the folder of `CLUSTER`, and leave running what runs there"),
+		repeatable("forget", "remove the folder of `CLUSTER`, or of an empty unit, and leave running what runs there"),
+		switchFlag(decisionHeading, "finish-moves", "move the marked objects to their new units, without waiting for dumps"),
+		switchFlag(decisionHeading, "migrate", "replace the units/ of an earlier release; each cluster is then bootstrapped again"),
 	}
 }
 

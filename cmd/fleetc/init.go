@@ -24,11 +24,11 @@ func initCommand() *cli.Command {
 			"review pull requests and publish merges. In a folder that has manifests it\n" +
 			"writes only the workflows: use fleetc import there. It never overwrites a file.\n\n" +
 			"Examples:\n" +
-			"  fleetc init fleet --units\n" +
+			"  fleetc init fleet\n" +
 			"  fleetc init --action-repository acme/fleetc --action-ref v1.2.3\n" +
 			"  fleetc init --workflows --action-repository ./.github/fleetc",
 		Flags: []cli.Flag{
-			switchFlag("", "units", "deliver each app or placement on its own; best for a new fleet"),
+			&cli.BoolFlag{Name: "units", Hidden: true}, // they are the default
 			switchFlag("", "workflows", "write only the workflows, for a fleet that exists"),
 			&cli.StringFlag{
 				Name: "action-repository", Value: starter.Upstream,
@@ -52,15 +52,9 @@ func initialise(c *cli.Context) error {
 	if err != nil {
 		return usageError{err}
 	}
-	opts := starter.Options{Action: action, Units: c.Bool("units"), OnlyWorkflows: c.Bool("workflows")}
-	if opts.Units && opts.OnlyWorkflows {
-		return usagef("--units and --workflows exclude each other; put units: true into fleetc.yaml")
-	}
+	opts := starter.Options{Action: action, OnlyWorkflows: c.Bool("workflows")}
 	next := "Next, run fleetc render in that folder, and look at rendered/" + model.ClustersDir + "."
 	otherwise := "name a new folder, or pass --workflows to add only those"
-	if opts.Units {
-		next = strings.Replace(next, model.ClustersDir, model.UnitsDir, 1)
-	}
 	if opts.OnlyWorkflows {
 		next = "Next, commit them. Each merge to main is then published to the branch rendered."
 		otherwise = "move that away first"
@@ -130,9 +124,6 @@ func starterNotes(c *cli.Context, dir string, opts starter.Options, result start
 			note("GitHub runs only the workflows at the top of a repository").
 				Hintf("move those of %s there, and give the action this folder as its path", filepath.Join(dir, ".github"))
 		}
-	}
-	if opts.Units && opts.OnlyWorkflows {
-		note("--units had no effect, since no fleetc.yaml was written").Hintf("put units: true into it after the import")
 	}
 	switch folder := opts.Action.Folder(); {
 	case opts.Action.Unknown():

@@ -36,6 +36,7 @@ func settings(c *cli.Context, config model.Config) (model.Config, error) {
 	for name, setting := range map[string]*bool{
 		"strict":      &config.Strict,
 		"rollout":     &config.Rollout,
+		"migrate":     &config.Migrate,
 		"enable-helm": &config.EnableHelm,
 	} {
 		if c.IsSet(name) {
@@ -64,6 +65,7 @@ func compileOptions(c *cli.Context, config model.Config) (compiler.Options, erro
 	opts.Reschedule = list(c, "reschedule")
 	opts.RescheduleAll = c.Bool("reschedule-all")
 	opts.Finish = list(c, "finish")
+	opts.FinishMoves = c.Bool("finish-moves")
 	opts.Only = list(c, "only")
 	opts.Forget = list(c, "forget")
 	if c.IsSet("max-age") {

@@ -50,7 +50,6 @@ type config struct {
 	header    `yaml:",inline"`
 	Inventory string      `yaml:"inventory"`
 	Sources   []sourceDir `yaml:"sources,omitempty"`
-	Units     bool        `yaml:"units,omitempty"`
 	Vars      []fleetVars `yaml:"vars,omitempty"`
 	Apps      []appEntry  `yaml:"apps,omitempty"`
 }

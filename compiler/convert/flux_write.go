@@ -43,7 +43,6 @@ func writeFlux(im *Import, clusters []*fluxCluster) {
 
 	shared := shareVariables(clusters, byName)
 	settings := newConfig()
-	settings.Units = true
 	if len(shared.fleet) > 0 {
 		settings.Vars = []fleetVars{{shared.fleet}}
 	}

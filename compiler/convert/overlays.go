@@ -35,7 +35,6 @@ func Overlays(ctx context.Context, dir string, opts source.Options) *Import {
 	}
 
 	settings := newConfig()
-	settings.Units = true
 	settings.Apps = s.entries(fleet, apps)
 	const comment = "# A cluster for each name that the overlays have. Rename them, and add the rest.\n"
 	im.add(configFile, encode("", settings))

@@ -36,6 +36,8 @@ type configFile struct {
 	Contexts      map[string]string `field:"contexts"`
 	Guard         string            `field:"guard" oneof:"strict relaxed"`
 	Units         bool              `field:"units"`
+	Agent         string            `field:"agent" oneof:"flux argocd"`
+	Migrate       bool              `field:"migrate"`
 	Rules         *model.Value      `field:"rules"` // package rules decodes it
 
 	Inventory    string `field:"inventory"`
@@ -145,7 +147,9 @@ func (r configReader) convert(f *configFile) config {
 	c := config{Config: model.Config{
 		Root:          f.Value,
 		Guard:         f.Guard,
-		Units:         f.Units,
+		OneUnit:       f.Has("units") && !f.Units,
+		Agent:         f.Agent,
+		Migrate:       f.Migrate,
 		ClusterScoped: f.ClusterScoped,
 		Protect:       f.Protect,
 		Contexts:      f.Contexts,

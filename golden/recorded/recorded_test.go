@@ -229,14 +229,24 @@ func delivered(t *testing.T, tree *model.Tree) map[string]object {
 	read := func(path string) []byte {
 		return must(yaml.YAMLToJSON(must(must(tree.Clusters.Find(path))(t).Blob.Bytes())(t)))(t)
 	}
-	for _, cluster := range must(tree.Clusters.Entries())(t) {
+	listed := func(folder string) (paths []string) {
 		var index struct{ Resources []string }
-		if err := json.Unmarshal(read(cluster.Name+"/kustomization.yaml"), &index); err != nil {
+		if err := json.Unmarshal(read(folder+"/kustomization.yaml"), &index); err != nil {
 			t.Fatal(err)
 		}
-		for _, file := range index.Resources {
+		for _, name := range index.Resources {
+			paths = append(paths, folder+"/"+name)
+		}
+		return paths
+	}
+	for _, cluster := range must(tree.Clusters.Entries())(t) {
+		var files []string
+		for _, unit := range listed(cluster.Name) {
+			files = append(files, listed(unit)...)
+		}
+		for _, file := range files {
 			var o object
-			if err := json.Unmarshal(read(cluster.Name+"/"+file), &o); err != nil {
+			if err := json.Unmarshal(read(file), &o); err != nil {
 				t.Fatal(err)
 			}
 			if annotations, _ := o.metadata()["annotations"].(map[string]any); annotations["kustomize.toolkit.fluxcd.io/prune"] != nil {

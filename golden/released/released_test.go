@@ -65,6 +65,20 @@ func (r *recording) files(folder string) map[string]string {
 	return found
 }
 
+// objects returns the text of each object's file in an output of any layout, by
+// cluster, namespace and name.
+func (r *recording) objects(output string) map[string]string {
+	found := map[string]string{}
+	for path, text := range r.files(output) {
+		parts := strings.Split(path, "/")
+		last := len(parts) - 1
+		if last >= 3 && strings.Contains(parts[last], "_") {
+			found[parts[1]+"/"+parts[last-1]+"/"+parts[last]] = text
+		}
+	}
+	return found
+}
+
 func (r *recording) render() {
 	dumps, diagnostics := source.LoadDumps(r.Context(), r.path("observed"))
 	if len(diagnostics) > 0 {
@@ -74,7 +88,7 @@ func (r *recording) render() {
 	r.check(err)
 	defer func() { r.check(out.Close()) }()
 	sources := source.Load(r.Context(), r.path("fleet"), source.Options{})
-	plan, err := compiler.Compile(r.Context(), sources, out.Tree(), compiler.Options{Dumps: dumps, Now: r.now, Rollout: true})
+	plan, err := compiler.Compile(r.Context(), sources, out.Tree(), compiler.Options{Dumps: dumps, Now: r.now, Rollout: true, Migrate: true})
 	if err != nil && plan != nil {
 		r.Log(plan.Diagnostics)
 	}
@@ -87,12 +101,14 @@ func (r *recording) render() {
 func (r *recording) sync() {
 	r.check(os.RemoveAll(r.path("observed")))
 	dumps := map[string]string{}
-	for path, text := range r.files("rendered/clusters") {
+	clusters, err := os.ReadDir(r.path("rendered/clusters"))
+	r.check(err)
+	for _, cluster := range clusters {
+		dumps[cluster.Name()] = "{apiVersion: v1, kind: List, items: []}\n"
+	}
+	for path, text := range r.objects("rendered") {
 		cluster, name, _ := strings.Cut(path, "/")
-		switch {
-		case name == "kustomization.yaml":
-			text = "{apiVersion: v1, kind: List, items: []}\n"
-		case strings.Contains(name, "/deployment.apps_"):
+		if strings.Contains(name, "/deployment.apps_") {
 			text = r.withStatus(text, cluster != "ailing")
 		}
 		dumps[cluster] += "---\n" + text
@@ -124,12 +140,10 @@ func TestReleasedOutputsAreCarriedOn(t *testing.T) {
 	for _, path := range archives {
 		t.Run(path, func(t *testing.T) {
 			r := unpack(t, path)
-			released := r.files("rendered")
+			released := r.objects("rendered")
 			r.render()
-			migrated := r.files("rendered")
-			released["fleetc.lock"] = migrated["fleetc.lock"] // it is written in the newest format
-			if diff := cmp.Diff(released, migrated); diff != "" {
-				t.Fatalf("the same inputs change the output (-released +now):\n%s", diff)
+			if diff := cmp.Diff(released, r.objects("rendered")); diff != "" || len(released) == 0 {
+				t.Fatalf("the same inputs change the objects (-released +now):\n%s", diff)
 			}
 
 			for range renders {
@@ -137,7 +151,7 @@ func TestReleasedOutputsAreCarriedOn(t *testing.T) {
 				r.sync()
 				r.render()
 			}
-			if diff := cmp.Diff(r.files("end/clusters"), r.files("rendered/clusters")); diff != "" {
+			if diff := cmp.Diff(r.objects("end"), r.objects("rendered")); diff != "" {
 				t.Errorf("it ends elsewhere (-released +now):\n%s", diff)
 			}
 

@@ -1,7 +1,7 @@
 // Package directory keeps fleetc's output in a folder.
 //
-// It owns fleetc.lock, .fleetc/ and the cluster folders in clusters/, and those in
-// units/ if the lock says so. It touches nothing else.
+// It owns fleetc.lock, .fleetc/ and the cluster folders in clusters/. It touches
+// nothing else, but for removing the units/ that an earlier release wrote.
 //
 // A write stages what changed under .fleetc/, commits by putting a journal in
 // place, and then renames the staged files to where they belong. Whenever it is

@@ -2,7 +2,6 @@ package directory
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/renderers/internal/layout"
@@ -16,9 +15,6 @@ type plan struct {
 }
 
 func newPlan(old contents, next *model.Tree) (*plan, error) {
-	if err := layout.CheckUnits(next, old.foreignUnits); err != nil {
-		return nil, err
-	}
 	state, err := layout.Top(next.State)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", model.StateDir, err)
@@ -32,24 +28,15 @@ func newPlan(old contents, next *model.Tree) (*plan, error) {
 	if err := p.compareDirs(model.StateDir, old.tree.State, state); err != nil {
 		return nil, err
 	}
-	tops := []struct {
-		name          string
-		before, after *model.Dir
-	}{
-		{model.ClustersDir, old.tree.Clusters, next.Clusters},
-		{model.UnitsDir, old.tree.Units, next.Units},
+	folders, err := layout.Clusters(model.ClustersDir, next.Clusters, old.strays)
+	if err != nil {
+		return nil, err
 	}
-	if next.Units != nil {
-		slices.Reverse(tops) // the new layout is complete before the old one goes
+	if err := p.compareDirs(model.ClustersDir, old.tree.Clusters, folders); err != nil {
+		return nil, err
 	}
-	for _, top := range tops {
-		folders, err := layout.Clusters(top.name, top.after, old.strays[top.name])
-		if err != nil {
-			return nil, err
-		}
-		if err := p.compareDirs(top.name, top.before, folders); err != nil {
-			return nil, err
-		}
+	if err := p.compareDirs(model.UnitsDir, old.tree.Units, nil); err != nil {
+		return nil, err
 	}
 	// The lock goes last, so that it never describes files that are yet to come.
 	return p, p.compare(model.LockFile, model.Entry{Blob: old.tree.Lock}, model.Entry{Blob: next.Lock})

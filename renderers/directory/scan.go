@@ -22,9 +22,7 @@ import (
 type contents struct {
 	tree       *model.Tree // as it will be once the unfinished steps are taken
 	unfinished journal
-	// strays has, for clusters and for units, the entries that are not cluster folders.
-	strays       map[string][]string
-	foreignUnits bool
+	strays []string // the entries of clusters/ that are not cluster folders
 }
 
 // A node is an entry of the output. Its path differs from its place while it
@@ -77,15 +75,14 @@ func scan(ctx context.Context, folder string) (found contents, err error) {
 		return contents{}, err
 	}
 	found.tree = tree
-	found.strays = map[string][]string{}
-	tree.Clusters, found.strays[model.ClustersDir], err = s.clusters(ctx, model.ClustersDir)
+	tree.Clusters, found.strays, err = s.clusters(ctx, model.ClustersDir)
 	if err != nil {
 		return contents{}, err
 	}
-	if err := s.units(ctx, &found); err != nil {
+	tree.Units, err = s.units(ctx, tree.Lock)
+	if err != nil {
 		return contents{}, err
 	}
-	tree.ForeignUnits = found.foreignUnits
 	return found, nil
 }
 
@@ -101,47 +98,29 @@ func (s *scanner) clusters(ctx context.Context, top string) (folders *model.Dir,
 	return folders, strays, err
 }
 
-// units reads units/ if the lock says that it is fleetc's, and otherwise only notes
-// whether there is one.
-func (s *scanner) units(ctx context.Context, found *contents) error {
-	info, err := s.lstat(model.UnitsDir)
-	absent := errors.Is(err, fs.ErrNotExist)
-	if absent && s.pending[model.UnitsDir] == nil {
-		return nil
-	}
-	if err != nil && !absent {
-		return err
-	}
-	owns, err := layout.OwnsUnits(found.tree.Lock)
-	if err != nil {
-		return err
-	}
-	if owns {
-		if err := s.expect(model.UnitsDir, fs.ModeDir); err != nil {
-			return err
+// units reads units/ if the lock says that it is fleetc's.
+func (s *scanner) units(ctx context.Context, lock *model.Blob) (*model.Dir, error) {
+	owns, _ := model.OwnsUnits(lock) // only a lazy blob can fail
+	if !owns {
+		if s.pending[model.UnitsDir] != nil && !s.ownedUnits() {
+			return nil, fmt.Errorf(
+				"%s would change a %s/ that fleetc did not write; delete the file and render with --overwrite",
+				filepath.Join(s.folder, journalPath), model.UnitsDir)
 		}
-		found.tree.Units, found.strays[model.UnitsDir], err = s.clusters(ctx, model.UnitsDir)
-		return err
+		return nil, nil
 	}
-	if s.pending[model.UnitsDir] != nil && !s.ownedUnits() {
-		return fmt.Errorf("%s would change a %s/ that fleetc did not write; delete the file and render with --overwrite",
-			filepath.Join(s.folder, journalPath), model.UnitsDir)
+	if err := s.expect(model.UnitsDir, fs.ModeDir); err != nil {
+		return nil, err
 	}
-	if !absent && !info.IsDir() {
-		found.foreignUnits = true
-		return nil
-	}
-	// One that cannot be listed stands in the way only of those who turn units on.
-	entries, err := s.list(node{place: model.UnitsDir, path: model.UnitsDir})
-	found.foreignUnits = len(entries) > 0 || err != nil
-	return nil
+	folders, _, err := s.clusters(ctx, model.UnitsDir)
+	return folders, err
 }
 
 // ownedUnits reports whether the lock that an unfinished write is about to replace
 // has units.
 func (s *scanner) ownedUnits() bool {
 	text, err := os.ReadFile(filepath.Join(s.folder, model.LockFile))
-	owned, _ := layout.OwnsUnits(model.NewBlob(text)) // only a lazy blob can fail
+	owned, _ := model.OwnsUnits(model.NewBlob(text)) // only a lazy blob can fail
 	return err == nil && owned
 }
 

@@ -5,17 +5,22 @@ package flux
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/url"
+	"slices"
+	"strings"
 
+	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/agent"
 	"github.com/fleetc/fleetc/renderers/internal/gitops"
 	"github.com/fleetc/fleetc/renderers/internal/registry"
 )
 
 // Options say what to sync. Cluster is required, and so is either OCI, or URL and Branch.
 type Options struct {
-	Name      string // of both objects; "" means fleet. Under Units it gets the ending -units.
+	Name      string // of the fleet; "" means fleet. Both objects are called NAME.CLUSTER.
 	Namespace string // "" means flux-system
 
 	URL     string // of the repository, without credentials; user@host:path is converted
@@ -23,14 +28,13 @@ type Options struct {
 	Folder  string // of the output in that branch, with slashes; "" means the top
 	OCI     string // REGISTRY/REPOSITORY, to sync the cluster's artifact in place of git
 	Cluster string
-	Units   bool // the output has units
 
-	Secret        string // that holds the credentials for a private repository
-	Decrypt       bool   // name DecryptSecret; without it, a SOPS document stops the sync
-	DecryptSecret string // that holds the keys; "" if Flux's own identity gives access to them
+	Secret         string // that holds the credentials for a private repository
+	Provider       string // the cloud whose identity gives access in place of a Secret
+	ServiceAccount string // as which the root applies the units' Kustomizations
+	Decrypt        bool   // use DecryptSecret in place of sops-keys
+	DecryptSecret  string // that holds the keys; "" if Flux's own identity gives access to them
 }
-
-const defaultNamespace = "flux-system"
 
 // An older Flux would drop deletionPolicy or sparseCheckout, or lack OCIRepository v1.
 const heading = "# Needs Flux 2.6 or later.\n"
@@ -62,8 +66,7 @@ spec:
 `
 
 // A new commit is applied at once: the interval only paces the repair of drift.
-// Under Orphan, deleting the Kustomization does not empty the cluster. Without a
-// decryption provider, Flux would apply a SOPS document as its ciphertext.
+// Under Orphan, deleting the Kustomization leaves those of the units.
 const kustomization = `---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
@@ -79,13 +82,12 @@ spec:
   sourceRef:
     kind: %[4]s
     name: %[1]s
-  decryption:
-    provider: sops
 `
 
 // A sync is the options, checked and with their defaults.
 type sync struct {
-	Options
+	opts Options
+	name string // of both objects
 	path string // of the cluster's folder in the source
 }
 
@@ -96,59 +98,77 @@ func Write(w io.Writer, opts Options) error {
 	if err != nil {
 		return err
 	}
-	text := heading + s.source() + gitops.Fill(kustomization, s.Name, s.Namespace, "./"+s.path, s.sourceKind())
-	if s.Units {
-		text += s.adaptUnits()
-	} else if s.Decrypt && s.DecryptSecret != "" {
-		text += gitops.Fill("    secretRef:\n      name: %s\n", s.DecryptSecret)
+	root := "./" + s.path + "/" + model.FluxDir
+	text := heading + s.source() + gitops.Fill(kustomization, s.name, s.opts.Namespace, root, s.sourceKind())
+	if s.opts.ServiceAccount != "" {
+		text += gitops.Fill("  serviceAccountName: %s\n", s.opts.ServiceAccount)
 	}
-	_, err = io.WriteString(w, text)
+	_, err = io.WriteString(w, text+s.adaptUnits())
 	return err
 }
 
 func newSync(opts Options) (*sync, error) {
-	s := &sync{Options: opts}
-	s.Namespace = cmp.Or(s.Namespace, defaultNamespace)
-	var nameErr, sourceErr error
-	s.Name, nameErr = gitops.Name(s.Name, s.Units)
-	if s.OCI != "" {
-		s.Folder = "" // an artifact starts at the top of the output
-		s.OCI, sourceErr = registry.Parse(s.OCI)
+	opts.Namespace = cmp.Or(opts.Namespace, agent.FluxNamespace)
+	var nameErr, sourceErr, accountErr error
+	opts.Name, nameErr = gitops.Name(opts.Name)
+	if opts.OCI != "" {
+		opts.Folder = "" // an artifact starts at the top of the output
+		opts.OCI, sourceErr = registry.Parse(opts.OCI)
 	} else {
-		s.URL, sourceErr = gitops.URL(s.URL)
-		sourceErr = errors.Join(sourceErr, gitops.CheckBranch(s.Branch))
+		opts.URL, sourceErr = gitops.URL(opts.URL)
+		sourceErr = errors.Join(sourceErr, gitops.CheckBranch(opts.Branch))
 	}
-	clusters, pathErr := gitops.ClustersPath(s.Folder, s.Units)
-	s.path = clusters + "/" + s.Cluster
+	if opts.ServiceAccount != "" {
+		accountErr = gitops.CheckName("service account", opts.ServiceAccount)
+	}
+	clusters, pathErr := gitops.ClustersPath(opts.Folder)
+	s := &sync{opts: opts, name: agent.FluxRoot(opts.Name, opts.Cluster), path: clusters + "/" + opts.Cluster}
 	return s, errors.Join(
 		nameErr,
-		s.checkPrefix(),
-		gitops.CheckLabel("namespace", s.Namespace),
+		checkPrefix(opts.Name),
+		gitops.CheckLabel("namespace", opts.Namespace),
 		sourceErr,
 		pathErr,
-		gitops.CheckName("cluster's name", s.Cluster),
-		checkSecret(s.Secret),
-		checkSecret(s.DecryptSecret),
+		gitops.CheckName("cluster's name", opts.Cluster),
+		checkSecret(opts.Secret),
+		checkSecret(opts.DecryptSecret),
+		accountErr,
+		s.checkProvider(),
 	)
 }
 
+func (s *sync) checkProvider() error {
+	providers := []string{"azure", "github"}
+	if s.opts.OCI != "" {
+		providers = []string{"aws", "azure", "gcp"}
+	}
+	if s.opts.Provider != "" && !slices.Contains(providers, s.opts.Provider) {
+		return fmt.Errorf("the provider of a Flux %s is one of %s", s.sourceKind(), strings.Join(providers, ", "))
+	}
+	return nil
+}
+
 func (s *sync) sourceKind() string {
-	if s.OCI != "" {
+	if s.opts.OCI != "" {
 		return "OCIRepository"
 	}
 	return "GitRepository"
 }
 
 func (s *sync) source() string {
-	text := gitops.Fill(gitRepository, s.Name, s.Namespace, s.URL, s.Branch, s.path)
-	if s.OCI != "" {
-		text = gitops.Fill(ociRepository, s.Name, s.Namespace, "oci://"+s.OCI+"/"+s.Cluster, registry.Tag)
-		if onLoopback(s.OCI) {
+	opts := s.opts
+	text := gitops.Fill(gitRepository, s.name, opts.Namespace, opts.URL, opts.Branch, s.path)
+	if opts.OCI != "" {
+		text = gitops.Fill(ociRepository, s.name, opts.Namespace, "oci://"+opts.OCI+"/"+opts.Cluster, registry.Tag)
+		if onLoopback(opts.OCI) {
 			text += "  insecure: true\n"
 		}
 	}
-	if s.Secret != "" {
-		text += gitops.Fill("  secretRef:\n    name: %s\n", s.Secret)
+	if opts.Provider != "" {
+		text += gitops.Fill("  provider: %s\n", opts.Provider)
+	}
+	if opts.Secret != "" {
+		text += gitops.Fill("  secretRef:\n    name: %s\n", opts.Secret)
 	}
 	return text
 }

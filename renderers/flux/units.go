@@ -5,15 +5,13 @@ import (
 	"path"
 	"strings"
 
+	"github.com/fleetc/fleetc/model/agent"
 	"github.com/fleetc/fleetc/renderers/internal/gitops"
 )
 
 // The units' Kustomizations are in the output, where the compiler writes them for
 // the default options. For any others the root's Kustomization adapts them.
 const (
-	defaultRoot = gitops.DefaultName + gitops.UnitsEnding
-	defaultKeys = "sops-keys"
-
 	patchAll       = "    - target: {kind: Kustomization}\n      patch: |\n"
 	patchEncrypted = "    - target: {kind: Kustomization, labelSelector: fleetc.dev/sops=true}\n      patch: |\n"
 )
@@ -41,18 +39,19 @@ const (
 
 // adaptUnits returns the further fields of the root's Kustomization.
 func (s *sync) adaptUnits() string {
+	opts := s.opts
 	var fields, operations, patches string
-	if s.Namespace != defaultNamespace {
-		fields += gitops.Fill("  targetNamespace: %s\n", s.Namespace)
+	if opts.Namespace != agent.FluxNamespace {
+		fields += gitops.Fill("  targetNamespace: %s\n", opts.Namespace)
 	}
-	if s.Name != defaultRoot {
+	if opts.Name != agent.Fleet {
 		// Two fleets on one cluster would otherwise take over each other's units.
-		fields += gitops.Fill("  namePrefix: %s\n", s.prefix())
+		fields += gitops.Fill("  namePrefix: %s\n", opts.Name+"-")
 	}
-	if s.Name != defaultRoot || s.OCI != "" {
-		operations += gitops.Fill(setSource, s.sourceKind(), s.Name)
+	if opts.Name != agent.Fleet || opts.OCI != "" {
+		operations += gitops.Fill(setSource, s.sourceKind(), s.name)
 	}
-	if folder := path.Clean(s.Folder); folder != "." {
+	if folder := path.Clean(opts.Folder); folder != "." {
 		// A patch cannot prefix a value, but it can copy one that has a variable.
 		fields += gitops.Fill("  postBuild:\n    substitute:\n      folder: %s\n", folder)
 		operations += setPath
@@ -61,11 +60,11 @@ func (s *sync) adaptUnits() string {
 		patches += patchAll + operations
 	}
 	switch {
-	case !s.Decrypt || s.DecryptSecret == defaultKeys:
-	case s.DecryptSecret == "":
+	case !opts.Decrypt || opts.DecryptSecret == agent.SOPSKeys:
+	case opts.DecryptSecret == "":
 		patches += patchEncrypted + removeKeys
 	default:
-		patches += patchEncrypted + gitops.Fill(setKeys, s.DecryptSecret)
+		patches += patchEncrypted + gitops.Fill(setKeys, opts.DecryptSecret)
 	}
 	if patches != "" {
 		fields += "  patches:\n" + patches
@@ -73,14 +72,15 @@ func (s *sync) adaptUnits() string {
 	return fields
 }
 
-func (s *sync) prefix() string { return strings.TrimSuffix(s.Name, gitops.UnitsEnding) + "-" }
-
-// checkPrefix keeps every unit's name within the 63 characters of the label that
-// Flux writes it into: "unit-" and the unit itself take up to 45.
-func (s *sync) checkPrefix() error {
-	const longest = 63 - 45
-	if s.Units && len(s.prefix()) > longest {
-		return fmt.Errorf("the name starts that of each unit, so it may have %d characters at most", longest-1)
+// checkPrefix refuses a name that would make those of the units too long, or would give
+// the root the name of another fleet's unit.
+func checkPrefix(name string) error {
+	switch {
+	case len(name) > agent.MaxFleet:
+		return fmt.Errorf("the name starts that of each unit, so it may have %d characters at most", agent.MaxFleet)
+	case strings.Contains("-"+name, "-"+agent.UnitPrefix):
+		return fmt.Errorf("the name %s is not safe: a unit may have it, and would prune all its objects", name)
+	default:
+		return nil
 	}
-	return nil
 }

@@ -27,11 +27,6 @@ type foreign struct {
 	inRoot, inClusters, inUnits []odb.Entry
 }
 
-// hasUnits reports whether the branch has a units/ that is someone else's.
-func (f foreign) hasUnits() bool {
-	return slices.ContainsFunc(f.inRoot, func(e odb.Entry) bool { return e.Name == model.UnitsDir })
-}
-
 // readSnapshot reads a commit, which may be "". label names it in messages.
 func (r *Repository) readSnapshot(commit, label string) (*snapshot, error) {
 	s := &snapshot{commit: commit, root: model.NewDir(nil).Hash, tree: &model.Tree{Location: label + ":"}}
@@ -46,7 +41,6 @@ func (r *Repository) readSnapshot(commit, label string) (*snapshot, error) {
 	if err := r.readRoot(s, s.root); err != nil {
 		return nil, fmt.Errorf("branch %s: %w", label, err)
 	}
-	s.tree.ForeignUnits = s.hasUnits()
 	since, err := r.sinceRender(commit)
 	if err == nil {
 		s.source = since.source
@@ -77,7 +71,7 @@ func (r *Repository) readRoot(s *snapshot, root model.Hash) error {
 func (r *Repository) readTop(s *snapshot, e odb.Entry) (err error) {
 	owned := e.Name == model.LockFile || e.Name == model.StateDir || e.Name == model.ClustersDir
 	if e.Name == model.UnitsDir {
-		owned, err = layout.OwnsUnits(s.tree.Lock)
+		owned, err = model.OwnsUnits(s.tree.Lock)
 		if err != nil {
 			return err
 		}

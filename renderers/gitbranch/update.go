@@ -49,9 +49,6 @@ type collector struct {
 }
 
 func (r *Repository) planUpdate(ctx context.Context, parent *snapshot, tree *model.Tree) (*update, error) {
-	if err := layout.CheckUnits(tree, parent.hasUnits()); err != nil {
-		return nil, err
-	}
 	if err := r.objects.Refresh(); err != nil {
 		return nil, err
 	}
@@ -61,7 +58,7 @@ func (r *Repository) planUpdate(ctx context.Context, parent *snapshot, tree *mod
 
 	for _, t := range []clusterTop{
 		{model.ClustersDir, parent.tree.Clusters, tree.Clusters, parent.inClusters},
-		{model.UnitsDir, parent.tree.Units, tree.Units, parent.inUnits},
+		{name: model.UnitsDir, strays: parent.inUnits}, // of an earlier release, only what is not ours stays
 	} {
 		entries, err := c.clusters(ctx, t)
 		if err != nil {

@@ -30,24 +30,18 @@ const (
 )
 
 // contents returns the files of each cluster's artifact. They keep their paths from
-// the top of the output, so that turning units on or off takes an agent's path
-// away, and never shows it other content there.
+// the top of the output, so that the same objects sync them from git and from a registry.
 func contents(tree *model.Tree) (map[string]*model.Dir, error) {
-	tops := map[string][]model.Entry{}
-	for top, dir := range map[string]*model.Dir{model.ClustersDir: tree.Clusters, model.UnitsDir: tree.Units} {
-		clusters, err := dir.Entries()
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range clusters {
-			tops[c.Name] = append(tops[c.Name], model.Entry{Name: top, Dir: model.NewDir([]model.Entry{c})})
-		}
+	top := model.ClustersDir
+	if tree.Units != nil {
+		top = model.UnitsDir // an earlier release rendered it, and no render has migrated it
 	}
-	roots := make(map[string]*model.Dir, len(tops))
-	for cluster, entries := range tops {
-		roots[cluster] = model.NewDir(entries)
+	clusters, err := tree.ClusterFolders().Entries()
+	roots := make(map[string]*model.Dir, len(clusters))
+	for _, c := range clusters {
+		roots[c.Name] = model.NewDir([]model.Entry{{Name: top, Dir: model.NewDir([]model.Entry{c})}})
 	}
-	return roots, nil
+	return roots, err
 }
 
 // An artifact is a manifest. It names no time and no commit, so equal content gives

@@ -7,7 +7,7 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
-// A unitIndex has the units of each object. It is empty without units.
+// A unitIndex has the units of each object.
 type unitIndex map[model.ID]model.Units
 
 func newUnitIndex(plan *model.Plan) unitIndex {

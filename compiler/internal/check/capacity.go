@@ -28,7 +28,7 @@ func (e *endState) checkSize(diags *model.Diagnostics) {
 		diags.Warnf(most.Pos, "too-many-objects", "more than %d objects go to one folder of %s", manyObjects, words.Clusters(crowded)).
 			See(model.Pos{}, "%s gets %d", most.Name, counts[most]).
 			Hintf("Flux and Argo CD build the whole folder at each sync, and Argo CD times out near 5000;\n" +
-				"with `units: true` in fleetc.yaml, each app or placement has a folder of its own")
+				"split it: each app or placement has a folder of its own, unless fleetc.yaml has units: false")
 	}
 }
 
@@ -36,13 +36,13 @@ func (e *endState) checkSize(diags *model.Diagnostics) {
 func (e *endState) largestFolders() map[*model.Cluster]int {
 	type folder struct {
 		cluster *model.Cluster
-		unit    *model.Placement // nil without units
+		unit    *model.Placement // nil with units: false
 	}
 	counts := map[folder]int{}
 	largest := map[*model.Cluster]int{}
 	for _, c := range e.copies {
 		var unit *model.Placement
-		if e.Sources.Config.Units {
+		if !e.Sources.Config.OneUnit {
 			unit = c.binding.Placement
 		}
 		for _, cluster := range c.Clusters {

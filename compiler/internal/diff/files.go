@@ -9,13 +9,11 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
-const kustomization = "kustomization.yaml"
-
 // A file is an object's file that differs in the same way on some clusters.
 type file struct {
-	path          string      // inside a cluster's folder, or a unit's
+	path          string      // inside a unit's folder
 	before, after *model.Blob // nil where that side lacks it
-	// oldUnit and newUnit have it on the two sides. They are "" without units.
+	// oldUnit and newUnit have it on the two sides. They are "" for what is in no unit.
 	oldUnit, newUnit string
 	on               model.ClusterSet
 }
@@ -42,7 +40,7 @@ func (c *comparison) findFiles(ctx context.Context) ([]file, error) {
 		return nil, err
 	}
 	folders := pairs
-	for _, open := range []func(pair) ([]pair, error){c.differingUnits, differingNamespaces, differingFiles} {
+	for _, open := range []func(pair) ([]pair, error){differingUnits, differingNamespaces, differingFiles} {
 		pairs, err = c.descend(ctx, pairs, open)
 		if err != nil {
 			return nil, err
@@ -60,10 +58,7 @@ func (c *comparison) findFiles(ctx context.Context) ([]file, error) {
 		}
 		c.diff.Counts.Files += len(files[i].on)
 	}
-	if c.from.Units != nil || c.plan.Tree.Units != nil {
-		return joinAcrossUnits(files), nil
-	}
-	return files, nil
+	return joinAcrossUnits(files), nil
 }
 
 // descend replaces each pair by what open finds in it, and merges the equal ones.
@@ -81,13 +76,10 @@ func (c *comparison) descend(ctx context.Context, pairs []pair, open func(pair) 
 	return found.list, err
 }
 
-// clusterFolders returns the folder that has one for each cluster.
-func clusterFolders(t *model.Tree) *model.Dir { return cmp.Or(t.Clusters, t.Units) }
-
 // findClusters returns the folders of each cluster whose objects may differ.
 func (c *comparison) findClusters() (folders []pair, err error) {
-	olds := clusterFolders(c.from)
-	news := clusterFolders(c.plan.Tree)
+	olds := c.from.ClusterFolders()
+	news := c.plan.Tree.ClusterFolders()
 	entries, err := olds.Entries()
 	if err != nil {
 		return nil, err
@@ -108,7 +100,7 @@ func (c *comparison) findClusters() (folders []pair, err error) {
 				d.Renamed = append(d.Renamed, cluster)
 			}
 		}
-		rendered, _ := clusterFolders(c.plan.Previous).Find(cluster.Name) // compiling has loaded them
+		rendered, _ := c.plan.Previous.ClusterFolders().Find(cluster.Name) // compiling has loaded them
 		switch {
 		case after.Dir == nil && (rendered.Dir != nil || c.plan.Clusters.Named(cluster.Name) != nil):
 			d.Forgotten.Clusters = append(d.Forgotten.Clusters, cluster)
@@ -123,12 +115,16 @@ func (c *comparison) findClusters() (folders []pair, err error) {
 	return folders, nil
 }
 
-func holdsNoObject(folder *model.Dir) bool {
-	entries, _ := folder.Entries() // they are loaded
-	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e model.Entry) bool { return e.Dir != nil })
+func holdsNoObject(cluster *model.Dir) bool {
+	units, _ := model.UnitFolders(cluster) // they are loaded
+	hasNamespaces := func(unit model.Entry) bool {
+		entries, _ := unit.Dir.Entries() // to fail here only costs reading the lock
+		return slices.ContainsFunc(entries, func(e model.Entry) bool { return e.Dir != nil })
+	}
+	return cluster != nil && !slices.ContainsFunc(units, hasNamespaces)
 }
 
-// differingNamespaces looks into the folder of a cluster or a unit.
+// differingNamespaces looks into the folder of a unit.
 func differingNamespaces(folders pair) ([]pair, error) {
 	if folders.isFile() {
 		return []pair{folders}, nil
@@ -136,7 +132,7 @@ func differingNamespaces(folders pair) ([]pair, error) {
 	pairs, err := differingEntries(folders)
 	// The kustomization only lists the other files, so alone it is a hand edit.
 	if len(pairs) > 1 || folders.before.Dir == nil || folders.after.Dir == nil {
-		pairs = slices.DeleteFunc(pairs, func(p pair) bool { return p.path == kustomization })
+		pairs = slices.DeleteFunc(pairs, func(p pair) bool { return p.path == model.KustomizationFile })
 	}
 	return pairs, err
 }

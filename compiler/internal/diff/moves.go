@@ -162,8 +162,8 @@ func (c *comparison) binding(o *object, cluster *model.Cluster) *model.Binding {
 }
 
 func (c *comparison) schedulingCause(b *model.Binding) string {
-	base := clusterFolders(c.from)
-	rendered := clusterFolders(c.plan.Previous)
+	base := c.from.ClusterFolders()
+	rendered := c.plan.Previous.ClusterFolders()
 	switch {
 	case b != nil && b.Cause != "":
 		return b.Cause

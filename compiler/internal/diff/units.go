@@ -2,65 +2,68 @@ package diff
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/layout"
+	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
 )
 
-// differingUnits returns the folders of a cluster that have namespaces in them. A
-// side without units has one, which is the cluster's own.
-func (c *comparison) differingUnits(cluster pair) ([]pair, error) {
-	var whole, root pair
-	if c.from.Units == nil {
-		whole.before = cluster.before
-	} else {
-		root.before = cluster.before
-	}
-	if c.plan.Tree.Units == nil {
-		whole.after = cluster.after
-	} else {
-		root.after = cluster.after
-	}
-	entries, err := differingEntries(root)
+// differingUnits returns the units of a cluster that differ, and what changes in how
+// an agent syncs those that stay.
+func differingUnits(cluster pair) (pairs []pair, err error) {
+	olds, err := model.UnitFolders(cluster.before.Dir)
 	if err != nil {
 		return nil, err
 	}
-	var pairs, rootFiles []pair
-	if !whole.isFile() {
-		pairs = append(pairs, whole)
+	if len(olds) == 1 && olds[0].Name == "" {
+		pairs = append(pairs, pair{before: olds[0]})
+		cluster.before = model.Entry{}
 	}
+	entries, err := differingEntries(cluster)
+	if err != nil {
+		return nil, err
+	}
+	var lists []pair
 	for _, p := range entries {
-		if !p.isFile() {
+		if !p.isFile() && p.path != model.FluxDir {
 			pairs = append(pairs, pair{unit: p.path, before: p.before, after: p.after})
 			continue
 		}
-		rootFiles = append(rootFiles, p)
-		changed, err := differingDocuments(p)
+		files, err := differingFiles(p)
+		if err != nil {
+			return nil, err
+		}
+		lists = append(lists, files...)
+	}
+	for _, list := range lists {
+		changed, err := differingSyncs(list)
 		if err != nil {
 			return nil, err
 		}
 		pairs = append(pairs, changed...)
 	}
-	// The files of the root only list the units, so alone they are a hand edit.
-	if len(pairs) == 0 && root.before.Dir != nil && root.after.Dir != nil {
-		return rootFiles, nil
+	// The other files only list the units, so alone they are a hand edit, unless they are new.
+	root, err := cluster.before.Dir.Find(model.FluxDir)
+	if len(pairs) == 0 && root.Dir != nil && cluster.after.Dir != nil {
+		return lists, err
 	}
-	return pairs, nil
+	return pairs, err
 }
 
-// differingDocuments returns the Flux Kustomizations of the units that stay, where
-// those change: that is how a new order of units shows.
-func differingDocuments(p pair) (pairs []pair, err error) {
+// differingSyncs returns the Kustomizations or Applications of the units that stay, where
+// those change: that is how a new order or a new setting shows.
+func differingSyncs(p pair) (pairs []pair, err error) {
 	if p.before.Blob == nil || p.after.Blob == nil {
 		return nil, nil
 	}
-	olds, err := documentsOf(p.before.Blob)
+	olds, err := syncsOf(p.path, p.before.Blob)
 	if err != nil {
 		return nil, err
 	}
-	news, err := documentsOf(p.after.Blob)
+	news, err := syncsOf(p.path, p.after.Blob)
 	before := byPath(olds, news)
 	after := byPath(news, olds)
 	for _, path := range slices.Sorted(maps.Keys(after)) {
@@ -75,11 +78,21 @@ func differingDocuments(p pair) (pairs []pair, err error) {
 	return pairs, err
 }
 
-func documentsOf(blob *model.Blob) (map[string]bool, error) {
-	data, err := blob.Bytes()
+// syncsOf returns the text of each object that a file has for the units.
+func syncsOf(name string, blob *model.Blob) (map[string]bool, error) {
 	documents := map[string]bool{}
-	for document := range bytes.SplitSeq(data, []byte("---\n")) {
-		documents[string(document)] = true
+	if name != model.ArgoCDFile {
+		data, err := blob.Bytes()
+		for document := range bytes.SplitSeq(data, []byte("---\n")) {
+			documents[string(document)] = true
+		}
+		return documents, err
+	}
+	data, err := blob.Bytes()
+	list, _ := yaml.ParseValue(data) // only a hand edit is at fault, and then the whole file is shown
+	for _, item := range list.AsList() {
+		const application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: %s}\nspec: %s\n"
+		documents[fmt.Sprintf(application, item.Get("unit"), item.Get("spec"))] = true
 	}
 	return documents, err
 }
@@ -92,7 +105,7 @@ func byPath(documents, other map[string]bool) map[string]*model.Blob {
 			continue
 		}
 		blob := model.NewBlob([]byte(document))
-		if root, _ := parse(blob); root != nil { // it is in memory
+		if root, _ := parse(blob); root.Get("metadata", "name") != nil { // it is in memory
 			blobs[layout.Path(model.NewObject(root).ID)] = blob
 		}
 	}

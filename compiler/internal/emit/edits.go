@@ -29,9 +29,6 @@ func findHandEdits(before *previous.Output, next *model.Tree, opts Options, diag
 			diag.Caveat = fmt.Sprintf("render will stop, since %s changed by hand", folders)
 		}
 		rendered, _ := next.Clusters.Find(e.name) // it is in memory
-		if e.top == model.UnitsDir {
-			rendered, _ = next.Units.Find(e.name)
-		}
 		before.Fail(listDifferences(diag, path, e.found, rendered.Dir))
 	}
 }
@@ -48,7 +45,7 @@ func editedFolders(before *previous.Output) []edit {
 	for c, hash := range before.Lock.Folders {
 		recorded[before.FolderName(c)] = hash
 	}
-	if !before.Lock.Units.Enabled {
+	if before.Tree.Units == nil {
 		return compareFolders(before, model.ClustersDir, before.Tree.Clusters, recorded)
 	}
 	return slices.Concat(

@@ -1,6 +1,6 @@
-// Package emit is the last stage, which lays the objects out as files. A cluster
-// or each of its units gets a folder, with a folder for each namespace and a
-// kustomization that lists every file.
+// Package emit is the last stage, which lays the objects out as files. Each unit
+// of a cluster gets a folder, with a folder for each namespace and a kustomization
+// that lists every file. Beside the units is what tells Flux and Argo CD of them.
 //
 // Clusters that get the same content for a namespace share one folder, so the
 // work follows the number of different folders and not the size of the fleet.
@@ -16,10 +16,7 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
-const (
-	kustomizationFile   = "kustomization.yaml"
-	kustomizationHeader = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n"
-)
+const kustomizationHeader = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n"
 
 // noResources is an empty folder's kustomization. kustomize refuses a bare "resources:".
 var noResources = model.NewBlob([]byte(kustomizationHeader + "resources: []\n"))
@@ -65,7 +62,7 @@ func folders(fleet int, clusters model.ClusterSet, outputs []*model.Output) []*m
 			key = binary.AppendUvarint(key, uint64(listing))
 		}
 		shared := kustomizations.Get(string(key), func() *model.Blob { return kustomization(namespaces, c) })
-		index := model.Entry{Name: kustomizationFile, Blob: shared}
+		index := model.Entry{Name: model.KustomizationFile, Blob: shared}
 		at, _ := slices.BinarySearchFunc(entries, index, model.Entry.Compare)
 		dirs[c] = model.NewDir(slices.Insert(entries, at, index))
 	})

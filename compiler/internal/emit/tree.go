@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/guard"
 	"github.com/fleetc/fleetc/compiler/internal/layout"
@@ -18,13 +20,12 @@ type Options struct {
 	Forgotten model.ClusterSet // clusters whose folders go
 	Overwrite bool             // discard hand edits
 	Preview   bool             // hand edits are notes
-	Units     units.Result     // the zero value gives one folder for each cluster
 }
 
 // Tree returns the new output: the clusters' folders, the lock, and the content
 // that only the lock names.
 func Tree(
-	in *read.Inputs, decided *bind.Result, paced *pace.Result, judged *guard.Judgement,
+	in *read.Inputs, decided *bind.Result, paced *pace.Result, arranged *units.Result, judged *guard.Judgement,
 	opts Options, diags *model.Diagnostics,
 ) *model.Tree {
 	next := &lock.Lock{
@@ -36,45 +37,35 @@ func Tree(
 		Requests:  decided.Verdicts(),
 		Approvals: judged.Record,
 		Tainting:  in.Tainting,
-		Layout:    lock.Layout{Units: opts.Units.Record, Former: map[string]model.Hash{}},
+		Layout:    arranged.Record,
 	}
-	folderOf := lay(in, &opts.Units, inPathOrder(paced.Outputs, diags))
+	next.Former = map[string]model.Hash{}
+	laid := layUnits(in, arranged, inPathOrder(arranged.Outputs, diags))
 	clusters := in.Clusters.Minus(opts.Forgotten)
 	entries := make([]model.Entry, len(clusters))
 	parallel.Each(len(clusters), func(i int) {
-		entries[i] = model.Entry{Name: clusters[i].Name, Dir: folderOf(clusters[i], clusters[i].Name)}
+		entries[i] = model.Entry{Name: clusters[i].Name, Dir: laid.folder(clusters[i], clusters[i].Name)}
 	})
 	for i, c := range clusters {
 		next.Folders[c] = entries[i].Dir.Hash
 		// The running cluster syncs its former name's folder until it is bootstrapped again.
 		if c.Formerly != "" && clusters.Named(c.Formerly) == nil {
-			former := folderOf(c, c.Formerly)
+			former := laid.folder(c, c.Formerly)
 			entries = append(entries, model.Entry{Name: c.Formerly, Dir: former})
 			next.Former[c.Formerly] = former.Hash
 		}
 	}
 	noteFormerNames(in, next, diags)
 
-	tree := &model.Tree{Lock: model.NewBlob(next.Bytes()), State: state(in.Previous, paced.Records)}
-	if next.Units.Enabled {
-		tree.Units = model.NewDir(entries)
-	} else {
-		tree.Clusters = model.NewDir(entries)
+	tree := &model.Tree{
+		Lock:     model.NewBlob(next.Bytes()),
+		Clusters: model.NewDir(entries),
+		State:    state(in.Previous, paced.Records, arranged.Unmarked),
 	}
 	if !opts.Overwrite {
 		findHandEdits(in.Previous, tree, opts, diags)
 	}
 	return tree
-}
-
-// lay returns a function that gives a cluster's content, for a folder of the given name.
-func lay(in *read.Inputs, arranged *units.Result, outputs []*model.Output) func(*model.Cluster, string) *model.Dir {
-	if arranged.Record.Enabled {
-		laid := layUnits(in, arranged, outputs)
-		return func(c *model.Cluster, folder string) *model.Dir { return root(laid, c, folder) }
-	}
-	dirs := folders(len(in.Clusters), in.Clusters, outputs)
-	return func(c *model.Cluster, _ string) *model.Dir { return dirs[c.Index] }
 }
 
 // noteFormerNames says what to do when a former name's folder comes, and when it goes.
@@ -83,7 +74,7 @@ func noteFormerNames(in *read.Inputs, next *lock.Lock, diags *model.Diagnostics)
 		if in.Previous.FolderName(c) != c.Name {
 			diags.Notef(c.Pos, "renamed-cluster",
 				"cluster %s gets the folders %[1]s and %s, with the same objects", c.Name, c.Formerly).
-				Hintf("bootstrap it again as %s, and then take formerly out", c.Name)
+				Hintf("%s", units.StepsToRename(in.Sources.Config, c))
 		}
 	}
 	for name := range in.Previous.Lock.Former {
@@ -95,8 +86,11 @@ func noteFormerNames(in *read.Inputs, next *lock.Lock, diags *model.Diagnostics)
 }
 
 // state returns the content that the records name, or nil if they name none.
-func state(before *previous.Output, records pace.Records) *model.Dir {
+func state(before *previous.Output, records pace.Records, unmarked []*model.Blob) *model.Dir {
 	named := map[model.Hash]bool{}
+	for _, blob := range unmarked {
+		named[blob.Hash] = true
+	}
 	for _, run := range records.Runs {
 		for _, files := range run.Pending {
 			for _, f := range files {
@@ -114,7 +108,7 @@ func state(before *previous.Output, records pace.Records) *model.Dir {
 		return nil
 	}
 	fresh := map[model.Hash]*model.Blob{}
-	for _, blob := range records.Stored {
+	for _, blob := range slices.Concat(records.Stored, unmarked) {
 		fresh[blob.Hash] = blob
 	}
 	var entries []model.Entry

@@ -23,7 +23,7 @@ var deviceName = regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
 // IsDeviceName reports whether Windows would take a lower-case name for a device.
 func IsDeviceName(name string) bool { return deviceName.MatchString(name) }
 
-// Path returns where an object's file is in a cluster's folder. It is part of
+// Path returns where an object's file is in a unit's folder. It is part of
 // the stored format.
 func Path(id model.ID) string {
 	folder := id.Namespace
@@ -49,8 +49,7 @@ func Path(id model.ID) string {
 	return folder + "/" + stem + ".yaml"
 }
 
-// maxUnit leaves room for a prefix: Flux writes the name of a unit's Kustomization
-// into a label, which holds 63 characters.
+// maxUnit keeps paths, and the names of the agents' objects, short.
 const maxUnit = 40
 
 // UnitName returns a placement's name as that of a unit: a short DNS label. Having

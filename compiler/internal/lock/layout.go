@@ -4,24 +4,43 @@ import "github.com/fleetc/fleetc/model"
 
 // Layout is how the objects are spread over folders.
 type Layout struct {
-	Units Units `lock:"units"`
+	Units map[string]*Unit `lock:"units"`
+	// Moves has the objects that are marked for a move to another unit.
+	Moves map[model.ID][]Move `lock:"moves"`
+	// LastMove is the highest number that a move has had. None is used twice, so that
+	// the marks of a move that was called off do not pass for those of a later one.
+	LastMove int `lock:"lastMove"`
 	// Former has the tree hash of each folder that is kept under a cluster's
 	// former name. Those names are no clusters, so their going removes nothing.
 	Former map[string]model.Hash `lock:"formerly"`
 }
 
-// Units is the zero value in an output that has one folder for each cluster.
-type Units struct {
-	// Enabled keeps the key in the file even if there is no unit, since that key
-	// is what tells a units/ of fleetc's from someone else's.
-	Enabled bool             `lock:"enabled"`
-	Named   map[string]*Unit `lock:"named"`
-}
-
 // A Unit is what is remembered of one unit.
 type Unit struct {
-	// Placement is the last one whose new objects went here. It may be gone.
+	// Placement is the last one whose new objects went here. It may be gone, and
+	// is zero for the one unit of a fleet with units: false.
 	Placement model.ID                      `lock:"placement"`
 	Clusters  model.ClusterSet              `lock:"clusters"` // those that have its folder
 	Objects   map[model.ID]model.ClusterSet `lock:"objects"`
+	// Unpruned lists its last objects where it is empty, until a dump shows them gone.
+	Unpruned []Withdrawn `lock:"unpruned"`
+	Settings []Settings  `lock:"settings"`
+}
+
+// Settings are what a unit's app says under flux and argocd for some clusters, as JSON.
+type Settings struct {
+	Clusters model.ClusterSet `lock:"clusters"`
+	Flux     string           `lock:"flux"`
+	ArgoCD   string           `lock:"argocd"`
+}
+
+// Same reports whether both say the same, for whichever clusters.
+func (s Settings) Same(other Settings) bool { return s.Flux == other.Flux && s.ArgoCD == other.ArgoCD }
+
+// A Move is one form of an object that waits, with keep marks, to change its unit.
+type Move struct {
+	Number   int              `lock:"number"`
+	Clusters model.ClusterSet `lock:"clusters"`
+	// Unmarked names its content without those marks, which is kept under .fleetc/objects.
+	Unmarked model.Hash `lock:"unmarked"`
 }

@@ -1,6 +1,10 @@
 package lock
 
-import "github.com/fleetc/fleetc/model"
+import (
+	"cmp"
+
+	"github.com/fleetc/fleetc/model"
+)
 
 // migrate returns the content of a lock of an earlier format as today's format has it.
 // Format 2 only added keys to format 1, so one step serves both.
@@ -9,6 +13,10 @@ func migrate(root *model.Value, format int) *model.Value {
 		return root
 	}
 	root = rewriteEach(root, "objects", doubtKeepMarks)
+	// Every output has units now, so the lock no longer says whether it does.
+	if units := root.Get("units"); units != nil {
+		root = root.With(cmp.Or(units.Get("named"), model.NewMap()), "units")
+	}
 	// The guard is now strict for every binding.
 	return rewriteEach(root, "bindings", func(binding *model.Value) *model.Value {
 		return binding.Without("strictGuard")

@@ -36,16 +36,10 @@ func declarations(in *read.Inputs) (all []declaration) {
 			if value.Absent() {
 				continue
 			}
-			var selected []*model.Cluster
-			for _, name := range entry.Clusters {
-				if c := in.Clusters.Named(name); c != nil {
-					selected = append(selected, c)
-				}
-			}
 			all = append(all, declaration{
 				subject:  bind.AppID(app.Name),
 				value:    value,
-				clusters: model.NewClusterSet(selected...),
+				clusters: selected(in, entry),
 				wildcard: hasWildcard(entry.Root.Get("path")) || hasWildcard(entry.Root.Get("chart")),
 			})
 		}
@@ -85,8 +79,8 @@ func noteUnusedAfter(in *read.Inputs, diags *model.Diagnostics) {
 	for _, d := range declarations(in) {
 		if len(d.names(diags)) > 0 {
 			diags.Notef(d.value.Pos, "ignored-field",
-				"after has no effect: without units, a cluster's objects are applied together").
-				About(d.subject).Hintf("set units: true in fleetc.yaml")
+				"after has no effect: with units: false, a cluster's objects are applied together").
+				About(d.subject).Hintf("take units: false out of fleetc.yaml")
 		}
 	}
 }

@@ -16,7 +16,7 @@ func (a *arranger) followRenames() {
 		if !a.orphaned(u) {
 			continue
 		}
-		objects := a.in.Previous.Lock.Units.Named[u.name].Objects
+		objects := u.before.Objects
 		inherited := map[model.ID]int{}
 		for id := range objects {
 			if isNamespace(id) && len(objects) > 1 {
@@ -99,72 +99,27 @@ func (a *arranger) needs() map[model.ID]map[model.ID]bool {
 }
 
 // assign leaves the object in the units that have it, and puts it into its
-// placement's unit wherever it is new or was handed over.
+// placement's unit wherever it is new.
 func (a *arranger) assign(o *model.Output) {
 	left := o.Clusters
-	for _, h := range a.heldBefore[o.ID] {
-		staying := h.clusters.Intersect(o.Clusters)
-		staying = staying.Minus(a.handOver(o.ID, h.unit, staying))
-		a.put(o.ID, h.unit, staying)
-		left = left.Minus(staying)
-	}
 	for _, c := range a.claims[o.ID] {
-		if clusters := c.clusters.Intersect(left); len(clusters) > 0 {
-			a.put(o.ID, a.home(c.placement), clusters)
-			left = left.Minus(clusters)
+		owner := c.placement
+		if a.in.Sources.Config.OneUnit {
+			owner = everything
 		}
-	}
-}
-
-// handOver records the moves of an object out of a unit, and returns their
-// clusters. The user asks for one by taking the object from a placement that
-// stays, and giving it to one that did not have it, in the same render.
-func (a *arranger) handOver(id model.ID, from *unit, clusters model.ClusterSet) (moved model.ClusterSet) {
-	for _, giver := range a.claimsBefore[id] {
-		if p := a.placements[giver.placement]; p == nil || p.Implicit {
-			continue
-		}
-		given := giver.clusters.Intersect(clusters).Minus(moved)
-		for _, c := range a.claims[id] {
-			given = given.Minus(a.continued(id, c))
-		}
-		for _, taker := range a.claims[id] {
-			taken := taker.clusters.Intersect(given)
-			if len(taken) == 0 {
-				continue
-			}
-			given = given.Minus(taken)
-			if to := a.home(taker.placement); to != from {
-				a.moves = append(a.moves, move(id, giver.placement, from, to, taken))
-				moved = moved.Union(taken)
+		owned := c.clusters.Intersect(left)
+		left = left.Minus(owned)
+		for _, h := range a.heldBefore[o.ID] {
+			staying := h.clusters.Intersect(owned)
+			owned = owned.Minus(staying)
+			a.put(o.ID, h.unit, staying)
+			if len(staying) > 0 && h.unit != a.homes[owner] {
+				a.strays = append(a.strays, &stray{object: o.ID, from: h.unit, owner: owner, clusters: staying})
 			}
 		}
-	}
-	return moved
-}
-
-// continued returns the clusters on which a claim asks for no move.
-func (a *arranger) continued(id model.ID, c claim) model.ClusterSet {
-	clusters := c.unasked
-	for _, before := range a.claimsBefore[id] {
-		if before.placement == c.placement {
-			clusters = clusters.Union(before.clusters.Intersect(c.clusters))
+		if len(owned) > 0 {
+			a.put(o.ID, a.home(owner), owned)
 		}
-	}
-	return clusters
-}
-
-func move(id, giver model.ID, from, to *unit, clusters model.ClusterSet) model.Removal {
-	guard := "the sync agent deletes it and makes it again"
-	if isNamespace(id) || isCRD(id) {
-		guard = "the sync agent deletes it, with all that it holds, and makes it again"
-	}
-	return model.Removal{
-		Object:    id,
-		Placement: giver,
-		Clusters:  clusters,
-		Cause:     fmt.Sprintf("it moves from the unit %s to %s", from.name, to.name),
-		Guard:     guard,
 	}
 }
 
@@ -173,8 +128,25 @@ func (a *arranger) put(id model.ID, u *unit, clusters model.ClusterSet) {
 		return
 	}
 	u.objects[id] = u.objects[id].Union(clusters)
-	u.filled = u.filled.Union(clusters)
 	a.held[id] = append(a.held[id], holding{u, clusters})
+}
+
+func (a *arranger) transfer(id model.ID, from, to *unit, clusters model.ClusterSet) {
+	staying := from.objects[id].Minus(clusters)
+	delete(from.objects, id)
+	a.held[id] = slices.DeleteFunc(a.held[id], func(h holding) bool { return h.unit == from })
+	a.put(id, from, staying)
+	a.put(id, to, clusters)
+}
+
+// refill works out where each unit has objects.
+func (a *arranger) refill() {
+	for _, u := range a.units {
+		u.filled = nil
+		for _, clusters := range u.objects {
+			u.filled = u.filled.Union(clusters)
+		}
+	}
 }
 
 // home returns the unit for a placement's new objects, and makes it if need be.
@@ -184,6 +156,8 @@ func (a *arranger) home(placement model.ID) *unit {
 	}
 	wanted := placement.Name
 	switch {
+	case placement == everything:
+		wanted = "all"
 	case a.placements[placement].Implicit:
 		wanted = "namespaces"
 	case placement.Namespace != "" && a.namesakes[placement.Name] > 1:

@@ -7,6 +7,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/agent"
 )
 
 // installers are the kinds that can bring CRDs which no source shows.
@@ -36,9 +37,12 @@ func (a *arranger) undefined(id model.ID) bool {
 }
 
 // warnOfDeadlocks reports a custom resource that shares a unit with what may
-// install its CRD. An agent that does not know one kind of a unit applies none of
+// install its CRD. Flux, if it does not know one kind of a unit, applies none of
 // its workloads, so the CRD would never come.
 func (a *arranger) warnOfDeadlocks() {
+	if a.in.Sources.Config.Agent == agent.ArgoCD {
+		return // it applies the rest, and tries the resource again
+	}
 	suspects := map[*unit][]model.ID{}
 	for _, o := range a.outputs {
 		if isInstaller(o.ID) {
@@ -85,13 +89,16 @@ func (a *arranger) warnOfDeadlock(o *model.Output, h holding, suspects []model.I
 		if len(exposed) == 0 {
 			continue
 		}
-		a.diags.Warnf(a.pos(o.ID), "crd-in-unit",
+		diag := a.diags.Warnf(a.pos(o.ID), "crd-in-unit",
 			"%s shares the unit %s with %s, which may install its CRD: no source has that", o.ID, h.unit.name, suspect).
 			About(h.unit.placement).
 			See(a.pos(suspect), "if it does, the unit can never be applied on %s", words.Clusters(exposed)).
 			Hintf("give the %s an app or placement of its own, with after: [%s] or the annotation %s;\n"+
 				"if the CRD comes from elsewhere, name its app in after, or list %s in the clusters' apiVersions",
 				o.Kind, h.unit.placement.Name, afterAnnotation, apiVersion)
+		if h.unit.placement == everything {
+			diag.Hintf("take units: false out of fleetc.yaml, or list %s in the clusters' apiVersions", apiVersion)
+		}
 		return true
 	}
 	return false

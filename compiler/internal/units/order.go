@@ -1,11 +1,8 @@
 package units
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 )
 
@@ -18,6 +15,10 @@ type edge struct {
 	request           *request
 	object, container model.ID
 }
+
+// needsHealth reports whether it is not enough that the earlier unit is applied. That
+// is enough for a Namespace, but a CRD may need its operator's webhook.
+func (e *edge) needsHealth() bool { return !isNamespace(e.container) }
 
 type groupKind struct{ group, kind string }
 
@@ -48,9 +49,12 @@ func (a *arranger) containers(id model.ID) []model.ID {
 	return append([]model.ID{{Kind: "Namespace", Name: id.Namespace}}, crds...)
 }
 
-// order finds the edges. Each holds only where both of its units have objects,
-// since Flux would wait for ever for one that the cluster does not have.
+// order finds the edges anew.
 func (a *arranger) order() {
+	a.refill()
+	for _, u := range a.units {
+		u.after = nil
+	}
 	a.orderAsRequested()
 	type reason struct {
 		from, to  *unit
@@ -78,134 +82,71 @@ func (a *arranger) order() {
 			}
 		}
 	}
-	// A Namespace can be used once it is applied. A CRD may need its operator's webhook.
-	for _, e := range edges {
-		if isCRD(e.container) {
-			e.to.awaited = e.to.awaited.Union(e.clusters)
-		}
-	}
 }
 
 func (a *arranger) orderAsRequested() {
 	if len(a.requests) == 0 {
 		return
 	}
-	unitsOf := a.unitsOfPlacements()
+	strays := a.straysByOwner()
+	unitsOf := func(placement model.ID) []holding {
+		if home := a.homes[placement]; home != nil {
+			return append([]holding{{home, home.filled}}, strays[placement]...)
+		}
+		return strays[placement]
+	}
 	for i := range a.requests {
 		r := &a.requests[i]
-		for _, from := range unitsOf[r.placement] {
-			for _, to := range unitsOf[r.after] {
-				clusters := r.clusters.Intersect(from.filled).Intersect(to.filled)
-				if len(clusters) == 0 || from == to && r.placement != r.after {
-					continue
+		for _, from := range unitsOf(r.placement) {
+			for _, to := range unitsOf(r.after) {
+				// An edge from a unit to itself is a cycle, which makes its strays move.
+				if clusters := r.clusters.Intersect(from.clusters).Intersect(to.clusters); len(clusters) > 0 {
+					from.unit.after = append(from.unit.after, &edge{from: from.unit, to: to.unit, clusters: clusters, request: r})
 				}
-				from.after = append(from.after, &edge{from: from, to: to, clusters: clusters, request: r})
-				to.awaited = to.awaited.Union(clusters)
 			}
 		}
 	}
 }
 
-// unitsOfPlacements returns each placement's own unit, and the others in which
-// objects have stayed that are now its own. A Namespace orders units by itself.
-func (a *arranger) unitsOfPlacements() map[model.ID][]*unit {
-	unitsOf := map[model.ID][]*unit{}
-	for placement, u := range a.homes {
-		unitsOf[placement] = []*unit{u}
-	}
-	for _, o := range a.outputs {
-		claims := a.claims[o.ID]
-		if len(claims) > 1 || isNamespace(o.ID) || len(claims[0].unasked) == len(claims[0].clusters) {
+// straysByOwner returns, for each placement, the other units in which objects have
+// stayed that are now its alone. A Namespace orders units by itself.
+func (a *arranger) straysByOwner() map[model.ID][]holding {
+	byOwner := map[model.ID][]holding{}
+	for _, s := range a.strays {
+		clusters := s.clusters
+		for _, c := range a.claims[s.object] {
+			if c.placement != s.owner || c.unasked {
+				clusters = clusters.Minus(c.clusters)
+			}
+		}
+		if len(clusters) == 0 || isNamespace(s.object) {
 			continue
 		}
-		owner := claims[0].placement
-		for _, h := range a.held[o.ID] {
-			if !slices.Contains(unitsOf[owner], h.unit) {
-				unitsOf[owner] = append(unitsOf[owner], h.unit)
-			}
+		holdings := byOwner[s.owner]
+		if i := slices.IndexFunc(holdings, func(h holding) bool { return h.unit == s.from }); i >= 0 {
+			holdings[i].clusters = holdings[i].clusters.Union(clusters)
+		} else {
+			byOwner[s.owner] = append(holdings, holding{s.from, clusters})
 		}
 	}
-	return unitsOf
+	return byOwner
 }
 
-// reportCycles looks at each cluster, since edges that never meet on one do no harm.
-func (a *arranger) reportCycles() {
-	units := a.sortedUnits()
-	if findCycle(units, func(*edge) bool { return true }) == nil {
-		return
-	}
-	reported := map[*edge]bool{}
-	for _, c := range a.in.Clusters {
-		for {
-			cycle := findCycle(units, func(e *edge) bool { return !reported[e] && e.clusters.Has(c) })
-			if cycle == nil {
-				break
-			}
-			for _, e := range cycle {
-				reported[e] = true
-			}
-			a.reportCycle(cycle)
+// settleOrder reports the cycles that cannot be applied, and cuts the others. It then
+// leaves each edge only where both of its units have objects, which differs while a
+// move waits. Flux would wait for ever for a unit that the cluster does not have.
+func (a *arranger) settleOrder() {
+	for found := range a.cycles() {
+		if a.deadlocks(found) {
+			a.reportCycle(found)
 		}
 	}
-}
-
-// findCycle returns the first cycle among the edges that count, or nil.
-func findCycle(units []*unit, counts func(*edge) bool) []*edge {
-	var path []*edge
-	onPath := map[*unit]int{} // the place in path of the edge that leaves it
-	done := map[*unit]bool{}
-	var visit func(*unit) []*edge
-	visit = func(u *unit) []*edge {
-		if done[u] {
-			return nil
-		}
-		if start, found := onPath[u]; found {
-			return path[start:]
-		}
-		onPath[u] = len(path)
+	for _, u := range a.units {
 		for _, e := range u.after {
-			if !counts(e) {
-				continue
-			}
-			path = append(path, e)
-			if cycle := visit(e.to); cycle != nil {
-				return cycle
-			}
-			path = path[:len(path)-1]
+			e.clusters = e.clusters.Intersect(u.filled).Intersect(e.to.filled)
 		}
-		done[u] = true
-		return nil
+		u.after = slices.DeleteFunc(u.after, func(e *edge) bool { return len(e.clusters) == 0 })
 	}
-	for _, u := range units {
-		if cycle := visit(u); cycle != nil {
-			return cycle
-		}
-	}
-	return nil
-}
-
-func (a *arranger) reportCycle(cycle []*edge) {
-	clusters := cycle[0].clusters
-	names := []string{cycle[0].from.name}
-	var reasons []model.Related
-	for _, e := range cycle {
-		clusters = clusters.Intersect(e.clusters)
-		names = append(names, e.to.name)
-		reasons = append(reasons, a.explain(e))
-	}
-	diag := a.diags.Errorf(reasons[0].Pos, "unit-cycle", "on %s, units wait for each other in a cycle: %s",
-		words.Clusters(clusters), strings.Join(names, " after "))
-	diag.Related = reasons
-	diag.Hint = "take out an after, or put the Namespace or CRD into the unit that must come first"
-}
-
-func (a *arranger) explain(e *edge) model.Related {
-	if e.request != nil {
-		message := fmt.Sprintf("%s asks to be after %s", e.request.placement, e.request.after)
-		return model.Related{Pos: e.request.pos, Message: message}
-	}
-	message := fmt.Sprintf("%s, in the unit %s, needs %s, in %s", e.object, e.from.name, e.container, e.to.name)
-	return model.Related{Pos: a.pos(e.object), Message: message}
 }
 
 // pos returns the place of an object, or of its placement if the sources lack it.

@@ -1,12 +1,14 @@
 // Package units is the stage that divides each cluster's objects into units, which
 // a sync agent applies on their own, and that puts the units in order.
 //
-// Two facts about Flux and Argo CD shape it. An object that changes its unit is
-// deleted and made again, so each stays where the lock has it. And a unit that
-// vanishes prunes nothing, so one that loses its objects stays, empty.
+// Two facts about Flux and Argo CD shape it. An object that simply changes its unit
+// is deleted and made again, so each stays where the lock has it, and one that must
+// move gets keep marks first. And a unit that vanishes prunes nothing, so one that
+// loses its objects stays, empty, until they are known to be gone.
 package units
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -19,50 +21,77 @@ import (
 
 // Options are those of compiler.Options that bear on units.
 type Options struct {
-	Forgotten model.ClusterSet // clusters whose folders go
-	Partial   bool             // --only has left some placements out
+	Forgotten   model.ClusterSet // clusters whose folders go
+	Dropped     []string         // empty units that go, pruned or not
+	Partial     bool             // --only has left some placements out
+	FinishMoves bool             // the clusters have the marks of the last render, whatever the dumps say
 }
 
-// A Result is how this render divides the objects. It is empty without units.
+// A Result is how this render divides the objects.
 type Result struct {
 	Units model.Units
 	// Awaited has, by name, the clusters on which a unit must be healthy, and not
 	// merely applied, before those after it start.
 	Awaited map[string]model.ClusterSet
-	// Moves are the objects that change their unit, in the order of their IDs.
-	Moves  []model.Removal
-	Record lock.Units
+	// Outputs are those of pacing, with the marks of the moves that are under way.
+	// Unmarked are the files that those replace.
+	Outputs  []*model.Output
+	Unmarked []*model.Blob
+	Record   lock.Layout
 }
 
 // Arrange puts each of the render's objects into one unit.
-func Arrange(in *read.Inputs, decided *bind.Result, paced *pace.Result, opts Options, diags *model.Diagnostics) Result {
-	explainSwitch(in, diags)
-	if !in.Sources.Config.Units {
+func Arrange(in *read.Inputs, decided *bind.Result, paced *pace.Result, opts Options, diags *model.Diagnostics) *Result {
+	a := newArranger(in, decided, paced, opts, diags)
+	a.recall()
+	if in.Sources.Config.OneUnit {
 		noteUnusedAfter(in, diags)
-		return Result{}
+	} else {
+		a.requests = readAfter(in, decided, opts.Partial, diags)
+		a.followRenames()
 	}
-	a := newArranger(in, decided, paced, diags)
-	a.requests = readAfter(in, decided, opts.Partial, diags)
-	a.recall(opts.Forgotten)
-	a.followRenames()
 	a.rankClaims()
 	for _, o := range paced.Outputs {
 		a.assign(o)
 	}
-	a.order()
-	a.reportCycles()
+	a.planMoves()
+	r := a.makeMoves()
+	a.settleOrder()
 	a.warnOfDeadlocks()
-	return a.result()
+	a.keepUnpruned()
+	a.describe(r)
+	return r
 }
+
+// Watches returns the list with what the empty units wait to see pruned, in the order of IDs.
+func (r *Result) Watches(watches []model.Watch, fleet model.ClusterSet) []model.Watch {
+	byID := map[model.ID]model.Watch{}
+	for _, w := range watches {
+		byID[w.ID] = w
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Record.Units)) {
+		for _, left := range r.Record.Units[name].Unpruned {
+			clusters := byID[left.Object].Clusters.Union(left.Clusters.Intersect(fleet))
+			if len(clusters) > 0 {
+				version := cmp.Or(byID[left.Object].Version, left.Version)
+				byID[left.Object] = model.Watch{ID: left.Object, Version: version, Clusters: clusters}
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(byID), func(a, b model.Watch) int { return a.Compare(b.ID) })
+}
+
+// everything stands for the placement of the one unit of a fleet with units: false.
+var everything model.ID
 
 // A unit is a model.Unit while it is being worked out.
 type unit struct {
 	name      string
-	placement model.ID         // the one whose new objects go here; it may be gone
-	clusters  model.ClusterSet // those that had its folder
-	filled    model.ClusterSet // those on which it has an object now
-	awaited   model.ClusterSet
+	placement model.ID   // the one whose new objects go here; it may be gone
+	before    *lock.Unit // empty if it is new
 	objects   map[model.ID]model.ClusterSet
+	filled    model.ClusterSet // where it has an object
+	unpruned  []lock.Withdrawn // what it last had, where it has nothing now
 	after     []*edge
 }
 
@@ -76,63 +105,61 @@ type holding struct {
 type claim struct {
 	placement model.ID
 	clusters  model.ClusterSet
-	unasked   model.ClusterSet // those of them on which the user did not give it the object
-}
-
-// unasked returns the clusters on which an object only follows a workload, is
-// only held, or is a Namespace that Karmada sends everywhere.
-func unasked(s *pace.Step, d *model.Delivery) (clusters model.ClusterSet) {
-	if s.Placement.Implicit || len(s.NeededBy) > 0 {
-		return d.Clusters
-	}
-	for _, v := range d.Variants {
-		if v.Held {
-			clusters = clusters.Union(v.Clusters)
-		}
-	}
-	return clusters
+	// unasked is set if the object only follows a workload, or is a Namespace that
+	// Karmada sends everywhere.
+	unasked bool
 }
 
 type arranger struct {
 	in      *read.Inputs
+	opts    Options
 	outputs []*model.Output
 	diags   *model.Diagnostics
 
 	placements map[model.ID]*model.Placement // those that exist
+	frozen     map[model.ID]bool             // those of them that --only leaves as they are
 	namesakes  map[string]int                // how many of them have each name
+	settings   map[model.ID][]lock.Settings  // by app
 	requests   []request
 	crds       map[groupKind][]model.ID
 
-	claims, claimsBefore map[model.ID][]claim   // by object
-	held, heldBefore     map[model.ID][]holding // by object
+	claims           map[model.ID][]claim   // by object
+	held, heldBefore map[model.ID][]holding // by object
+	strays           []*stray
+	moves            []*move
 
 	units map[string]*unit
 	homes map[model.ID]*unit // by placement
-	moves []model.Removal
 }
 
-func newArranger(in *read.Inputs, decided *bind.Result, paced *pace.Result, diags *model.Diagnostics) *arranger {
+func newArranger(
+	in *read.Inputs, decided *bind.Result, paced *pace.Result, opts Options, diags *model.Diagnostics,
+) *arranger {
 	a := &arranger{
-		in:           in,
-		outputs:      paced.Outputs,
-		diags:        diags,
-		placements:   map[model.ID]*model.Placement{},
-		namesakes:    map[string]int{},
-		crds:         definitions(paced.Outputs),
-		claims:       make(map[model.ID][]claim, len(paced.Outputs)),
-		claimsBefore: make(map[model.ID][]claim, len(paced.Outputs)),
-		held:         make(map[model.ID][]holding, len(paced.Outputs)),
-		heldBefore:   make(map[model.ID][]holding, len(paced.Outputs)),
-		units:        map[string]*unit{},
-		homes:        map[model.ID]*unit{},
+		in:         in,
+		opts:       opts,
+		outputs:    paced.Outputs,
+		diags:      diags,
+		placements: map[model.ID]*model.Placement{},
+		frozen:     map[model.ID]bool{},
+		namesakes:  map[string]int{},
+		settings:   appSettings(in),
+		crds:       definitions(paced.Outputs),
+		claims:     make(map[model.ID][]claim, len(paced.Outputs)),
+		held:       make(map[model.ID][]holding, len(paced.Outputs)),
+		heldBefore: make(map[model.ID][]holding, len(paced.Outputs)),
+		units:      map[string]*unit{},
+		homes:      map[model.ID]*unit{},
 	}
 	for _, p := range decided.Placements {
 		a.placements[p.ID] = p
 	}
 	for _, s := range paced.Steps {
 		a.placements[s.Placement.ID] = s.Placement
+		a.frozen[s.Placement.ID] = s.Frozen
+		unasked := s.Placement.Implicit || len(s.NeededBy) > 0
 		for _, d := range s.Deliveries {
-			a.claims[d.ID] = append(a.claims[d.ID], claim{s.Placement.ID, d.Clusters, unasked(s, d)})
+			a.claims[d.ID] = append(a.claims[d.ID], claim{s.Placement.ID, d.Clusters, unasked})
 		}
 	}
 	for id := range a.placements {
@@ -142,33 +169,28 @@ func newArranger(in *read.Inputs, decided *bind.Result, paced *pace.Result, diag
 }
 
 // recall takes over the units of the previous output.
-func (a *arranger) recall(forgotten model.ClusterSet) {
-	before := a.in.Previous.Lock
-	for _, name := range slices.Sorted(maps.Keys(before.Units.Named)) {
-		record := before.Units.Named[name]
-		u := a.newUnit(name, record.Placement)
-		u.clusters = record.Clusters.Minus(forgotten)
-		for id, clusters := range record.Objects {
+func (a *arranger) recall() {
+	records := a.in.Previous.Lock.Units
+	for _, name := range slices.Sorted(maps.Keys(records)) {
+		u := a.newUnit(name, records[name].Placement)
+		u.before = records[name]
+		for id, clusters := range u.before.Objects {
 			a.heldBefore[id] = append(a.heldBefore[id], holding{u, clusters})
-		}
-	}
-	for _, key := range slices.SortedFunc(maps.Keys(before.Bindings), model.ID.Compare) {
-		b := before.Bindings[key]
-		for id, clusters := range b.Delivered {
-			a.claimsBefore[id] = append(a.claimsBefore[id], claim{placement: b.Placement, clusters: clusters})
 		}
 	}
 }
 
 func (a *arranger) newUnit(name string, placement model.ID) *unit {
-	u := &unit{name: name, placement: placement, objects: map[model.ID]model.ClusterSet{}}
+	u := &unit{name: name, placement: placement, before: &lock.Unit{}, objects: map[model.ID]model.ClusterSet{}}
 	a.units[name] = u
 	a.homes[placement] = u
 	return u
 }
 
 // orphaned reports whether the unit's placement is gone.
-func (a *arranger) orphaned(u *unit) bool { return a.placements[u.placement] == nil }
+func (a *arranger) orphaned(u *unit) bool {
+	return u.placement != everything && a.placements[u.placement] == nil
+}
 
 func (a *arranger) sortedUnits() []*unit {
 	sorted := make([]*unit, 0, len(a.units))
@@ -178,28 +200,42 @@ func (a *arranger) sortedUnits() []*unit {
 	return sorted
 }
 
-func (a *arranger) result() Result {
-	r := Result{
-		Awaited: map[string]model.ClusterSet{},
-		Moves:   a.moves,
-		Record:  lock.Units{Enabled: true, Named: map[string]*lock.Unit{}},
-	}
+// describe adds the units to the result.
+func (a *arranger) describe(r *Result) {
+	r.Awaited = map[string]model.ClusterSet{}
+	r.Record.Units = map[string]*lock.Unit{}
 	for _, u := range a.sortedUnits() {
-		clusters := u.clusters.Union(u.filled)
+		clusters := u.filled
+		for _, left := range u.unpruned {
+			clusters = clusters.Union(left.Clusters)
+		}
 		if len(clusters) == 0 {
 			continue
 		}
-		public := &model.Unit{Name: u.name, Clusters: clusters, Objects: u.objects}
-		public.After = map[string]model.ClusterSet{}
+		own := a.settingsOf(u, clusters)
+		public := &model.Unit{
+			Name:     u.name,
+			Clusters: clusters,
+			Objects:  u.objects,
+			After:    map[string]model.ClusterSet{},
+			Syncs:    a.syncs(own, clusters),
+		}
 		if !a.orphaned(u) {
 			public.Placement = u.placement
 		}
 		for _, e := range u.after {
 			public.After[e.to.name] = public.After[e.to.name].Union(e.clusters)
+			if e.needsHealth() {
+				r.Awaited[e.to.name] = r.Awaited[e.to.name].Union(e.clusters)
+			}
 		}
 		r.Units = append(r.Units, public)
-		r.Awaited[u.name] = u.awaited
-		r.Record.Named[u.name] = &lock.Unit{Placement: u.placement, Clusters: clusters, Objects: u.objects}
+		r.Record.Units[u.name] = &lock.Unit{
+			Placement: u.placement,
+			Clusters:  clusters,
+			Objects:   u.objects,
+			Unpruned:  u.unpruned,
+			Settings:  own,
+		}
 	}
-	return r
 }

@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/agent"
 )
 
 // URL returns a git address in the form that sync agents take, where
@@ -43,18 +44,10 @@ func URL(address string) (string, error) {
 	return u.String(), nil
 }
 
-// Top returns the folder of the output that has a folder for each cluster.
-func Top(units bool) string {
-	if units {
-		return model.UnitsDir
-	}
-	return model.ClustersDir
-}
-
 // ClustersPath returns the path in the repository of the clusters' folders, for an
 // output that lies in folder.
-func ClustersPath(folder string, units bool) (string, error) {
-	clusters := path.Join(folder, Top(units))
+func ClustersPath(folder string) (string, error) {
+	clusters := path.Join(folder, model.ClustersDir)
 	special := strings.ContainsAny(folder, `*?[\`) || strings.ContainsFunc(folder, unicode.IsControl)
 	if special || !fs.ValidPath(clusters) {
 		return "", fmt.Errorf("the output folder %q must lie inside the repository, and have no wildcard", folder)
@@ -62,24 +55,16 @@ func ClustersPath(folder string, units bool) (string, error) {
 	return clusters, nil
 }
 
-// The parts of the objects' names.
-const (
-	DefaultName = "fleet"
-	UnitsEnding = "-units"
-)
-
-// Name returns the name for the objects. With units it has an ending of its
-// own: an agent that finds a new path under a name that it knows prunes all
-// that it had applied from the old path.
-func Name(given string, units bool) (string, error) {
-	if units && given == DefaultName {
-		return "", fmt.Errorf("the name %s is not safe with units: on a cluster that has synced one folder under it, "+
-			"all would be pruned; leave the name out, and delete the old objects first", given)
+// Name returns the name of the fleet, from which those of the objects are made.
+//
+// It refuses the names that earlier releases gave the objects themselves. Whoever asks
+// for one means to replace those, and an agent that finds a new path under a name that
+// it knows prunes all that it had applied from the old path.
+func Name(given string) (string, error) {
+	if given == agent.Fleet || given == agent.Fleet+"-units" {
+		return "", fmt.Errorf("the name %s is not safe: running objects may have it, with another path; leave --name out", given)
 	}
-	name := cmp.Or(given, DefaultName)
-	if units && !strings.HasSuffix(name, UnitsEnding) {
-		name += UnitsEnding
-	}
+	name := cmp.Or(given, agent.Fleet)
 	return name, CheckLabel("name", name)
 }
 

@@ -36,7 +36,7 @@ func TestURL(t *testing.T) {
 
 func TestClustersPath(t *testing.T) {
 	for folder, want := range map[string]string{"": "clusters", ".": "clusters", "a b/out/": "a b/out/clusters", "../out": "", "/out": "", "out*": "", "a\nb": ""} {
-		if got, err := ClustersPath(folder, false); got != want || (err != nil) != (want == "") {
+		if got, err := ClustersPath(folder); got != want || (err != nil) != (want == "") {
 			t.Errorf("ClustersPath(%q) = %q, %v; want %q", folder, got, err, want)
 		}
 	}

@@ -3,7 +3,6 @@
 package layout
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -35,34 +34,6 @@ func Clusters(top string, dir *model.Dir, taken []string) ([]model.Entry, error)
 		}
 	}
 	return entries, nil
-}
-
-// OwnsUnits reports whether the units/ beside a lock, which may be nil, is fleetc's.
-// Outputs from before there were units may have such a folder of their own.
-func OwnsUnits(lock *model.Blob) (bool, error) {
-	if lock == nil {
-		return false, nil
-	}
-	text, err := lock.Bytes()
-	return bytes.Contains(text, []byte("\nunits:")), err
-}
-
-// CheckUnits returns an error if writing next would claim a units/ that is someone
-// else's, or would leave one that the next reader takes for someone else's.
-func CheckUnits(next *model.Tree, foreignUnits bool) error {
-	if next.Units == nil && !foreignUnits {
-		return nil
-	}
-	owns, err := OwnsUnits(next.Lock)
-	switch {
-	case err != nil:
-		return err
-	case foreignUnits && (owns || next.Units != nil):
-		return fmt.Errorf("the output has a %s/ that fleetc did not write; move it away, or leave units off", model.UnitsDir)
-	case next.Units != nil && !owns:
-		return errors.New("the tree has units, and its lock does not say so")
-	}
-	return nil
 }
 
 // Top is Entries for the top folders, which are absent when they are empty.

@@ -21,12 +21,8 @@ var optional = []string{"README.md", ".gitignore"}
 // Options say what to write.
 type Options struct {
 	Action        Action
-	Units         bool
 	OnlyWorkflows bool
 }
-
-// unitsOff is the line of the embedded fleetc.yaml that Options.Units brings into force.
-const unitsOff = "# units: true"
 
 // A Result lists files by their slash-separated paths in the folder.
 type Result struct {
@@ -63,9 +59,5 @@ func Write(dir string, opts Options) (Result, error) {
 }
 
 func (opts Options) fill(template []byte) []byte {
-	text := strings.ReplaceAll(string(template), placeholder, opts.Action.uses())
-	if opts.Units {
-		text = strings.ReplaceAll(text, unitsOff, "units: true")
-	}
-	return []byte(text)
+	return []byte(strings.ReplaceAll(string(template), placeholder, opts.Action.uses()))
 }

@@ -18,7 +18,7 @@ var errNoLock = errors.New("it is missing")
 // A lock that cannot be used is reported, and stands as an empty one, so that
 // the faults of the sources are found in the same run.
 func Open(tree *model.Tree) func(inventory model.ClusterSet, diags *model.Diagnostics) (*Output, model.ClusterSet) {
-	o := &Output{Tree: tree, folders: tree.Folders()}
+	o := &Output{Tree: tree}
 	var text lock.Text
 	var parseErr error
 	var parsing sync.WaitGroup

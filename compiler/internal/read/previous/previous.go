@@ -5,6 +5,7 @@ package previous
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"sync"
 
 	"github.com/fleetc/fleetc/compiler/internal/layout"
@@ -19,8 +20,8 @@ type Output struct {
 	Lock *lock.Lock
 	Tree *model.Tree
 
-	folders *model.Dir // Tree.Folders, which remembers what it has opened
-
+	holdersOnce   sync.Once
+	holders       map[model.ID][]holder
 	deliveredOnce sync.Once
 	delivered     map[model.ID]model.ClusterSet
 	roots         parallel.Memo[model.Hash, *model.Value]
@@ -50,8 +51,8 @@ func (o *Output) Fail(err error) {
 }
 
 // Pos returns the start of a file or folder of the output, for a diagnostic.
-func (o *Output) Pos(path string) model.Pos {
-	return model.Pos{File: &model.File{Path: o.Tree.Location + path}, Line: 1, Col: 1}
+func (o *Output) Pos(name string) model.Pos {
+	return model.Pos{File: &model.File{Path: o.Tree.Location + name}, Line: 1, Col: 1}
 }
 
 // Delivered returns the clusters whose folders hold each object.
@@ -67,11 +68,43 @@ func (o *Output) Delivered() map[model.ID]model.ClusterSet {
 	return o.delivered
 }
 
-// File returns the object's file in c's folder, or nil.
-func (o *Output) File(id model.ID, c *model.Cluster) *model.Blob { return o.file(layout.Path(id), c) }
+// A holder is a unit that has an object on some clusters.
+type holder struct {
+	unit     string
+	clusters model.ClusterSet
+}
 
-func (o *Output) file(path string, c *model.Cluster) *model.Blob {
-	entry, err := o.folders.Find(o.FolderName(c) + "/" + path)
+// unitOf returns the name of the unit that has the object on c, or "".
+func (o *Output) unitOf(id model.ID, c *model.Cluster) string {
+	o.holdersOnce.Do(func() {
+		o.holders = map[model.ID][]holder{}
+		for name, unit := range o.Lock.Units {
+			for id, clusters := range unit.Objects {
+				o.holders[id] = append(o.holders[id], holder{name, clusters})
+			}
+		}
+	})
+	for _, h := range o.holders[id] {
+		if h.clusters.Has(c) {
+			return h.unit
+		}
+	}
+	return ""
+}
+
+// File returns the object's file in c's folder, or nil. The marks of a move between
+// units are left out, so that no stage takes them for a change of the object.
+func (o *Output) File(id model.ID, c *model.Cluster) *model.Blob {
+	return o.file(id, layout.Path(id), c)
+}
+
+func (o *Output) file(id model.ID, inUnit string, c *model.Cluster) *model.Blob {
+	for _, move := range o.Lock.Moves[id] {
+		if move.Clusters.Has(c) {
+			return o.Stored(move.Unmarked)
+		}
+	}
+	entry, err := o.Tree.ClusterFolders().Find(path.Join(o.FolderName(c), o.unitOf(id, c), inUnit))
 	o.Fail(err)
 	return entry.Blob
 }
@@ -90,18 +123,18 @@ func (o *Output) wrote(name string) bool {
 	if _, former := o.Lock.Former[name]; former {
 		return false
 	}
-	entry, err := o.folders.Find(name)
+	entry, err := o.Tree.ClusterFolders().Find(name)
 	o.Fail(err)
 	return entry.Dir != nil
 }
 
 // Stored returns content that the lock names and no cluster's folder has.
 func (o *Output) Stored(hash model.Hash) *model.Blob {
-	path := layout.ObjectsDir + "/" + layout.StoredName(hash)
-	entry, err := o.Tree.State.Find(path)
+	name := layout.ObjectsDir + "/" + layout.StoredName(hash)
+	entry, err := o.Tree.State.Find(name)
 	o.Fail(err)
 	if entry.Hash() != hash || entry.Blob == nil {
-		o.Fail(fmt.Errorf("%s/%s is missing or was edited", model.StateDir, path))
+		o.Fail(fmt.Errorf("%s/%s is missing or was edited", model.StateDir, name))
 		return model.NewBlob(nil)
 	}
 	return entry.Blob
@@ -125,11 +158,11 @@ func (o *Output) Root(blob *model.Blob) *model.Value {
 
 // Variants returns the object's files on the clusters, as held variants.
 func (o *Output) Variants(id model.ID, clusters model.ClusterSet) (variants []model.Variant) {
-	path := layout.Path(id)
+	inUnit := layout.Path(id)
 	kept := o.Lock.Object(id).Kept
 	index := map[model.Hash]int{}
 	for _, c := range clusters {
-		blob := o.file(path, c)
+		blob := o.file(id, inUnit, c)
 		if blob == nil {
 			continue // deleted by hand
 		}

@@ -1,9 +1,6 @@
 apiVersion: fleetc.dev/v1
 kind: Config
 
-# With units, each app or placement is delivered on its own, and a fault in one stops no other.
-# units: true
-
 # Commands judge a change against the published branch. With this, render also writes there, and no draft folder:
 # branch: rendered
 

@@ -1,0 +1,147 @@
+package emit
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
+	"github.com/fleetc/fleetc/compiler/internal/read"
+	"github.com/fleetc/fleetc/compiler/internal/read/previous"
+	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
+	"github.com/fleetc/fleetc/compiler/internal/units"
+	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
+	"github.com/fleetc/fleetc/model"
+)
+
+// A laidUnit is a unit with its folders.
+type laidUnit struct {
+	name      string
+	folders   []*model.Dir // by Cluster.Index; nil where the cluster does not have it
+	after     []string     // the keys of waits, in order
+	waits     map[string]model.ClusterSet
+	filled    model.ClusterSet // where it has objects
+	awaited   model.ClusterSet
+	encrypted model.ClusterSet // where it has a SOPS document
+	syncs     []model.UnitSync
+}
+
+func (u *laidUnit) syncOn(c *model.Cluster) model.Sync {
+	i := slices.IndexFunc(u.syncs, func(s model.UnitSync) bool { return s.Clusters.Has(c) })
+	return u.syncs[i].Sync
+}
+
+// laidUnits are all units, in the order of their names.
+type laidUnits struct {
+	all         []*laidUnit
+	fluxSpecs   parallel.Memo[fluxSpec, []byte]
+	argoCDSpecs parallel.Memo[*model.Value, string]
+	listings    parallel.Memo[string, *model.Blob] // by the names that they list
+}
+
+// layUnits returns the units with their folders. The outputs are in the order of their paths.
+func layUnits(in *read.Inputs, arranged *units.Result, outputs []*model.Output) *laidUnits {
+	place := make(map[model.ID]int, len(outputs))
+	for i, o := range outputs {
+		place[o.ID] = i
+	}
+	laid := make([]*laidUnit, len(arranged.Units))
+	parallel.Each(len(laid), func(i int) {
+		unit := arranged.Units[i]
+		u := &laidUnit{
+			name:    unit.Name,
+			after:   slices.Sorted(maps.Keys(unit.After)),
+			waits:   unit.After,
+			awaited: arranged.Awaited[unit.Name],
+			syncs:   unit.Syncs,
+		}
+		var places []int
+		for id := range unit.Objects {
+			if at, written := place[id]; written {
+				places = append(places, at)
+			}
+		}
+		slices.Sort(places)
+		parts := make([]*model.Output, len(places))
+		for n, at := range places {
+			parts[n] = within(outputs[at], unit.Objects[outputs[at].ID])
+			u.filled = u.filled.Union(parts[n].Clusters)
+			u.encrypted = u.encrypted.Union(encryptedOn(parts[n], in.Previous))
+		}
+		u.folders = folders(len(in.Clusters), unit.Clusters, parts)
+		laid[i] = u
+	})
+	return &laidUnits{all: laid}
+}
+
+// encryptedOn returns the clusters on which the output is a SOPS document. It
+// parses only the files that hold a ciphertext.
+func encryptedOn(o *model.Output, before *previous.Output) (clusters model.ClusterSet) {
+	var text []byte
+	for _, v := range o.Variants {
+		var err error
+		text, err = v.Blob.Append(text[:0])
+		before.Fail(err)
+		if bytes.Contains(text, []byte("ENC[")) && sops.Encrypted(before.Root(v.Blob)) {
+			clusters = clusters.Union(v.Clusters)
+		}
+	}
+	return clusters
+}
+
+// within returns the output as it is on some of its clusters.
+func within(o *model.Output, clusters model.ClusterSet) *model.Output {
+	if len(clusters) == len(o.Clusters) {
+		return o
+	}
+	part := &model.Output{ID: o.ID, Path: o.Path, Clusters: clusters}
+	for _, v := range o.Variants {
+		v.Clusters = v.Clusters.Intersect(clusters)
+		part.Variants = append(part.Variants, v)
+	}
+	return part
+}
+
+// folder returns a cluster's units and the files that list them, for a folder of
+// the given name.
+func (l *laidUnits) folder(c *model.Cluster, name string) *model.Dir {
+	present := slices.DeleteFunc(slices.Clone(l.all), func(u *laidUnit) bool { return u.folders[c.Index] == nil })
+	entries := []model.Entry{
+		{Name: model.KustomizationFile, Blob: l.listing(present, c)},
+		{Name: model.FluxDir, Dir: l.fluxRoot(present, c, name)},
+	}
+	// Of an empty list, Argo CD may make one Application without parameters.
+	if len(present) > 0 {
+		list := remade(func() []byte { return l.argoCDList(present, c) })
+		entries = append(entries, model.Entry{Name: model.ArgoCDFile, Blob: list})
+	}
+	for _, u := range present {
+		entries = append(entries, model.Entry{Name: u.name, Dir: u.folders[c.Index]})
+	}
+	return model.NewDir(entries)
+}
+
+// listing returns a cluster's kustomization, which lists those of its units that have objects.
+func (l *laidUnits) listing(present []*laidUnit, c *model.Cluster) *model.Blob {
+	filled := slices.DeleteFunc(slices.Clone(present), func(u *laidUnit) bool { return !u.filled.Has(c) })
+	if len(filled) == 0 {
+		return noResources
+	}
+	var key []byte
+	for _, u := range filled {
+		key = append(append(key, u.name...), '/')
+	}
+	return l.listings.Get(string(key), func() *model.Blob {
+		names := model.NewList()
+		for _, u := range filled {
+			names.Items = append(names.Items, model.NewString(u.name))
+		}
+		return model.NewBlob(yaml.Append([]byte(kustomizationHeader+"resources:\n"), names))
+	})
+}
+
+// remade returns a file that is made again when it is written. That spares a large
+// fleet the memory for the files of which each cluster has its own.
+func remade(text func() []byte) *model.Blob {
+	return model.LazyBlob(model.NewBlob(text()).Hash, func() ([]byte, error) { return text(), nil })
+}
