@@ -72,6 +72,7 @@ func Compile(ctx context.Context, sources *model.Sources, previous *model.Tree, 
 		arranged := units.Arrange(in, decided, paced, opts.arranging(names), diags)
 		judged := guard.Judge(in, decided, paced, opts.guarding(names), diags)
 		plan.Units = arranged.Units
+		plan.Outputs = arranged.Outputs
 		plan.Watches = func() []model.Watch { return arranged.Watches(paced.Watches(in), in.Fleet.All) }
 		plan.Removals = judged.Removals
 		plan.Approvals = judged.Needed

@@ -190,7 +190,7 @@ func (f *fleet) object(cluster string, id model.ID) *model.Value {
 }
 
 func (f *fleet) folders() []model.Entry {
-	entries, _ := f.tree.Clusters.Entries()
+	entries, _ := f.tree.Folders().Entries()
 	return entries
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/fleetc/fleetc/compiler/internal/kube/mark"
 	"github.com/fleetc/fleetc/model"
 )
@@ -96,7 +98,8 @@ func TestUnitsNeverDeleteInSilence(t *testing.T) {
 			first := f.tree
 			f.options.FinishMoves = false
 			if f.render(); f.tree.Lock.Hash != first.Lock.Hash {
-				t.Fatal("a second render changed the lock")
+				text, _ := first.Lock.Bytes()
+				t.Fatalf("a second render changed the lock:\n%s", cmp.Diff(string(text), f.lock()))
 			}
 		}
 	})

@@ -35,7 +35,7 @@ var (
 		"clusters/prod/to-folder/f": "f", "clusters/prod/to-file": "f", "clusters/prod-eu/ns/f": "f",
 	}
 	split = files{
-		"fleetc.lock":            "3\nunits: {}\n",
+		"fleetc.lock":            "3\nunits:\n  enabled: true\n",
 		"units/prod/web/ns/same": "s", "units/prod/kustomization.yaml": "k", "units/prod-eu/web/ns/f": "f",
 	}
 	foreign = files{"README.md": "r", "docs/a": "a", "clusters/README.md": "c", "clusters/.git/HEAD": "h"}
@@ -179,8 +179,7 @@ func TestFailureAtEveryStep(t *testing.T) {
 	for name, change := range map[string]struct{ old, next files }{
 		"first render": {files{}, after},
 		"update":       {before, after},
-		"units on":     {before, split},
-		"units off":    {split, after},
+		"migration":    {split, after},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for n := int64(1); ; n++ {
@@ -232,8 +231,6 @@ func TestForeignUnitsAreNoOutput(t *testing.T) {
 		dir := populate(t, join(before, theirs))
 		same(t, before, read(t, dir))
 		write(t, dir, after.Tree())
-		_, err := open(t, dir).Write(t.Context(), split.Tree(), nil)
-		wantError(t, err, "units/ that fleetc did not write")
 		same(t, join(after, theirs), onDisk(t, dir))
 	}
 }

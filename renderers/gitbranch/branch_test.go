@@ -138,25 +138,21 @@ func TestOtherPeoplesFilesStay(t *testing.T) {
 	r.fsck()
 }
 
-func TestUnitsReplaceClustersAndBack(t *testing.T) {
-	split := files{"fleetc.lock": "2\nunits: {}", "units/prod/web/ns/a.yaml": "1", "units/prod/kustomization.yaml": "k"}
+func TestOnlyTheUnitsOfAnEarlierReleaseAreRemoved(t *testing.T) {
+	split := files{"fleetc.lock": "2\nunits:\n  enabled: true", "units/prod/web/ns/a.yaml": "1"}
 	r := newRepo(t)
-	for _, want := range []files{output("1"), split, output("3")} {
-		r.render(want.Tree())
-		same(t, want, r.rendered())
-		same(t, want, treetest.Flatten(t, r.branch().Tree()))
-	}
+	r.commit("Render", split)
+	r.git("branch", "rendered")
+	same(t, split, treetest.Flatten(t, r.branch().Tree()))
+	r.render(output("1").Tree())
+	same(t, "", r.rendered()["units/prod/web/ns/a.yaml"])
 	r.fsck()
-	_, err := r.branch().Commit(t.Context(), files{"fleetc.lock": "4", "units/prod/a": ""}.Tree(), "", nil)
-	wantError(t, err, "its lock does not say so")
 
 	r = newRepo(t)
 	r.commit("By hand", files{"units/prod/mine": "m"})
 	r.git("branch", "rendered")
 	r.render(output("1").Tree())
 	same(t, output("1"), treetest.Flatten(t, r.branch().Tree()))
-	_, err = r.branch().Commit(t.Context(), split.Tree(), "", nil)
-	wantError(t, err, "units/ that fleetc did not write")
 	same(t, "m", r.rendered()["units/prod/mine"])
 }
 

@@ -117,11 +117,8 @@ func (c *comparison) findClusters() (folders []pair, err error) {
 
 func holdsNoObject(cluster *model.Dir) bool {
 	units, _ := model.UnitFolders(cluster) // they are loaded
-	hasNamespaces := func(unit model.Entry) bool {
-		entries, _ := unit.Dir.Entries() // to fail here only costs reading the lock
-		return slices.ContainsFunc(entries, func(e model.Entry) bool { return e.Dir != nil })
-	}
-	return cluster != nil && !slices.ContainsFunc(units, hasNamespaces)
+	filled := func(unit model.Entry) bool { return hasObjects(unit.Dir) }
+	return cluster != nil && !slices.ContainsFunc(units, filled)
 }
 
 // differingNamespaces looks into the folder of a unit.

@@ -1,14 +1,16 @@
 package diff
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/layout"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/agent"
 )
 
 // differingUnits returns the units of a cluster that differ, and what changes in how
@@ -39,7 +41,7 @@ func differingUnits(cluster pair) (pairs []pair, err error) {
 		lists = append(lists, files...)
 	}
 	for _, list := range lists {
-		changed, err := differingSyncs(list)
+		changed, err := differingSyncs(list, cluster)
 		if err != nil {
 			return nil, err
 		}
@@ -53,63 +55,70 @@ func differingUnits(cluster pair) (pairs []pair, err error) {
 	return pairs, err
 }
 
-// differingSyncs returns the Kustomizations or Applications of the units that stay, where
-// those change: that is how a new order or a new setting shows.
-func differingSyncs(p pair) (pairs []pair, err error) {
-	if p.before.Blob == nil || p.after.Blob == nil {
+// differingSyncs returns the Kustomizations or Applications that change, of the units that
+// have objects on both sides: that is how a new order or a new setting shows.
+func differingSyncs(list, cluster pair) (pairs []pair, err error) {
+	if list.before.Blob == nil || list.after.Blob == nil {
 		return nil, nil
 	}
-	olds, err := syncsOf(p.path, p.before.Blob)
+	olds, err := syncsOf(list.path, list.before.Blob)
 	if err != nil {
 		return nil, err
 	}
-	news, err := syncsOf(p.path, p.after.Blob)
-	before := byPath(olds, news)
-	after := byPath(news, olds)
-	for _, path := range slices.Sorted(maps.Keys(after)) {
-		if before[path] != nil {
-			pairs = append(pairs, pair{
-				path:   path,
-				before: model.Entry{Blob: before[path]},
-				after:  model.Entry{Blob: after[path]},
-			})
+	news, err := syncsOf(list.path, list.after.Blob)
+	for _, unit := range slices.Sorted(maps.Keys(news)) {
+		changes := olds[unit] != "" && olds[unit] != news[unit]
+		if !changes {
+			continue
 		}
+		was, _ := cluster.before.Dir.Find(unit) // both folders are loaded
+		is, _ := cluster.after.Dir.Find(unit)
+		if !hasObjects(was.Dir) || !hasObjects(is.Dir) {
+			continue
+		}
+		after := model.NewBlob([]byte(news[unit]))
+		root, _ := parse(after) // it is in memory
+		pairs = append(pairs, pair{
+			path:   layout.Path(model.NewObject(root).ID),
+			before: model.Entry{Blob: model.NewBlob([]byte(olds[unit]))},
+			after:  model.Entry{Blob: after},
+		})
 	}
 	return pairs, err
 }
 
-// syncsOf returns the text of each object that a file has for the units.
-func syncsOf(name string, blob *model.Blob) (map[string]bool, error) {
-	documents := map[string]bool{}
-	if name != model.ArgoCDFile {
-		data, err := blob.Bytes()
-		for document := range bytes.SplitSeq(data, []byte("---\n")) {
-			documents[string(document)] = true
+func hasObjects(unit *model.Dir) bool {
+	entries, _ := unit.Entries() // a failure to read shows where the unit's own files are compared
+	return slices.ContainsFunc(entries, func(e model.Entry) bool { return e.Dir != nil })
+}
+
+var kustomizationHead = regexp.MustCompile(`\n  (name: .+\n)  namespace: .+\n  annotations:\n    fleetc.dev/path: .+/(.+)\n`)
+
+// syncsOf returns, by unit, the text of each object that a file has for the units. Their
+// names lack the cluster, so that one change to many clusters is told once.
+func syncsOf(name string, blob *model.Blob) (map[string]string, error) {
+	data, err := blob.Bytes()
+	documents := map[string]string{}
+	if name == model.ArgoCDFile {
+		const application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: %s}\nspec: %s\n"
+		list, _ := yaml.ParseValue(data) // only a hand edit is at fault, and then the whole file is shown
+		for _, item := range list.AsList() {
+			documents[item.Get("unit").AsString()] = fmt.Sprintf(application, item.Get("unit"), item.Get("spec"))
 		}
 		return documents, err
 	}
-	data, err := blob.Bytes()
-	list, _ := yaml.ParseValue(data) // only a hand edit is at fault, and then the whole file is shown
-	for _, item := range list.AsList() {
-		const application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: %s}\nspec: %s\n"
-		documents[fmt.Sprintf(application, item.Get("unit"), item.Get("spec"))] = true
+	var names []string
+	for document := range strings.SplitSeq(string(data), "---\n") {
+		if head := kustomizationHead.FindStringSubmatch(document); head != nil {
+			documents[head[2]] = document
+			names = append(names, head[1], "name: "+agent.UnitPrefix+head[2]+"\n")
+		}
+	}
+	withoutCluster := strings.NewReplacer(names...)
+	for unit, document := range documents {
+		documents[unit] = withoutCluster.Replace(document)
 	}
 	return documents, err
-}
-
-// byPath returns the objects among the documents that the other side lacks.
-func byPath(documents, other map[string]bool) map[string]*model.Blob {
-	blobs := map[string]*model.Blob{}
-	for document := range documents {
-		if other[document] {
-			continue
-		}
-		blob := model.NewBlob([]byte(document))
-		if root, _ := parse(blob); root.Get("metadata", "name") != nil { // it is in memory
-			blobs[layout.Path(model.NewObject(root).ID)] = blob
-		}
-	}
-	return blobs
 }
 
 // joinAcrossUnits makes one file of two where an object leaves one unit of a

@@ -1,17 +1,16 @@
 package emit
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/units"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // A laidUnit is a unit with its folders.
@@ -82,7 +81,7 @@ func encryptedOn(o *model.Output, before *previous.Output) (clusters model.Clust
 		var err error
 		text, err = v.Blob.Append(text[:0])
 		before.Fail(err)
-		if bytes.Contains(text, []byte("ENC[")) && sops.Encrypted(before.Root(v.Blob)) {
+		if secret.EncryptedFile(text) && secret.Encrypted(before.Root(v.Blob)) {
 			clusters = clusters.Union(v.Clusters)
 		}
 	}

@@ -28,9 +28,6 @@ type Options struct {
 	AllowAll  bool
 	Partial   bool // --only has frozen some steps
 	Preview   bool // what would stop the render is a note
-	// Moves are the objects that change their unit. They stay in the output, but an
-	// agent deletes each and makes it again.
-	Moves []model.Removal
 }
 
 // A Judgement is what the guard found.
@@ -50,7 +47,7 @@ func Judge(
 	in *read.Inputs, decided *bind.Result, paced *pace.Result, opts Options, diags *model.Diagnostics,
 ) *Judgement {
 	g := newJudge(in, decided, paced, opts)
-	findings := append(g.findings(), g.moves()...)
+	findings := g.findings()
 	slices.SortStableFunc(findings, func(a, b *finding) int { return a.Object.Compare(b.Object) })
 
 	j := &Judgement{Retired: g.retired()}
@@ -143,24 +140,4 @@ func (g *judge) unapprovedClusters(retired model.ClusterSet) model.ClusterSet {
 		return nil
 	}
 	return dropped.Minus(approved).Filter(func(c *model.Cluster) bool { return g.census.loses[c] == 0 })
-}
-
-// moves judges the objects that change their unit. Only keep marks make that safe.
-func (g *judge) moves() (findings []*finding) {
-	for _, move := range g.opts.Moves {
-		kept := g.in.Previous.Lock.Object(move.Object).Kept
-		leaving := move.Clusters.Minus(pace.SurelyKept(g.in, move.Object, kept))
-		approved := g.approvals.use(move.Object, leaving, nil)
-		if g.opts.AllowAll {
-			approved = leaving
-		}
-		for i, clusters := range []model.ClusterSet{leaving.Minus(approved), approved} {
-			if len(clusters) > 0 {
-				move.Clusters = clusters
-				move.Approved = i == 1
-				findings = append(findings, &finding{Removal: move, moved: true})
-			}
-		}
-	}
-	return findings
 }

@@ -30,7 +30,7 @@ func (g *judge) reportStop(
 			words.Count(objects, "object"), words.Clusters(clusters))
 	}
 	list(diag, stopped, func(f *finding) string { return f.Guard })
-	diag.InDiff = len(stopped) > 0 && !slices.ContainsFunc(stopped, func(f *finding) bool { return f.later || f.moved })
+	diag.InDiff = len(stopped) > 0 && !slices.ContainsFunc(stopped, func(f *finding) bool { return f.later })
 	g.listRefused(diag)
 
 	dropped = clusters.Minus(g.in.Fleet.All)

@@ -15,7 +15,6 @@ import (
 type finding struct {
 	model.Removal
 	verdict
-	moved bool // it only changes its unit
 }
 
 // A verdict is what the guard makes of one removal, beyond what the plan shows.

@@ -10,21 +10,37 @@ import (
 	"github.com/fleetc/fleetc/model/agent"
 )
 
-// installers are the kinds that can bring CRDs which no source shows.
-var installers = []groupKind{
-	{"apps", "DaemonSet"},
-	{"apps", "Deployment"},
-	{"apps", "StatefulSet"},
-	{"argoproj.io", "Application"},
-	{"batch", "Job"},
-	{"helm.cattle.io", "HelmChart"},
-	{"helm.toolkit.fluxcd.io", "HelmRelease"},
-	{"kustomize.toolkit.fluxcd.io", "Kustomization"},
-	{"operators.coreos.com", "Subscription"},
-	{"pkg.crossplane.io", "Provider"},
+// Installers are the kinds that can bring CRDs which no source shows. Releases often
+// do, and of the workloads only an operator does.
+var (
+	releases = []groupKind{
+		{"argoproj.io", "Application"},
+		{"helm.cattle.io", "HelmChart"},
+		{"helm.toolkit.fluxcd.io", "HelmRelease"},
+		{"kustomize.toolkit.fluxcd.io", "Kustomization"},
+		{"operators.coreos.com", "Subscription"},
+		{"pkg.crossplane.io", "Provider"},
+	}
+	workloads = []groupKind{{"apps", "DaemonSet"}, {"apps", "Deployment"}, {"apps", "StatefulSet"}, {"batch", "Job"}}
+)
+
+func isInstaller(id model.ID) bool {
+	kind := groupKind{id.Group, id.Kind}
+	return slices.Contains(releases, kind) || slices.Contains(workloads, kind)
 }
 
-func isInstaller(id model.ID) bool { return slices.Contains(installers, groupKind{id.Group, id.Kind}) }
+// namedAfter reports whether a name has a part of an API group, as cnpg has of postgresql.cnpg.io.
+func namedAfter(name, group string) bool {
+	parts := strings.Split(group, ".")
+	return slices.ContainsFunc(parts[:max(1, len(parts)-1)], func(part string) bool {
+		return part != "k8s" && strings.Contains("-"+name+"-", "-"+part+"-")
+	})
+}
+
+// seemsAnOperator judges by the name alone.
+func seemsAnOperator(id model.ID) bool {
+	return strings.Contains(id.Name, "operator") || strings.Contains(id.Name, "controller")
+}
 
 // undefined reports whether the object's CRD must come from outside the sources,
 // and not with Flux or with another program that installs things.
@@ -78,11 +94,13 @@ func (a *arranger) warnOfDeadlock(o *model.Output, h holding, suspects []model.I
 	lacking := h.clusters.Filter(func(c *model.Cluster) bool { return !serves(c, apiVersion, o.Kind) })
 
 	// An after says where the CRD comes from, unless a suspect is named like its group.
-	product, _, _ := strings.Cut(o.Group, ".")
-	if i := slices.IndexFunc(suspects, func(id model.ID) bool { return strings.Contains(id.Name, product) }); i >= 0 {
+	if i := slices.IndexFunc(suspects, func(id model.ID) bool { return namedAfter(id.Name, o.Group) }); i >= 0 {
 		suspects = suspects[i : i+1]
 	} else {
 		lacking = lacking.Minus(h.unit.orderedByRequest())
+		suspects = slices.DeleteFunc(slices.Clone(suspects), func(id model.ID) bool {
+			return slices.Contains(workloads, groupKind{id.Group, id.Kind}) && !seemsAnOperator(id)
+		})
 	}
 	for _, suspect := range suspects {
 		exposed := lacking.Intersect(h.unit.objects[suspect])
