@@ -189,6 +189,12 @@ func (f *fleet) object(cluster string, id model.ID) *model.Value {
 	return nil
 }
 
+// unit returns the hash of a unit's folder.
+func (f *fleet) unit(cluster, name string) model.Hash {
+	folder, _ := f.tree.Clusters.Find(cluster + "/" + name)
+	return folder.Dir.Hash
+}
+
 func (f *fleet) folders() []model.Entry {
 	entries, _ := f.tree.Folders().Entries()
 	return entries

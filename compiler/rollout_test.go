@@ -70,7 +70,7 @@ func TestAnOldDumpDoesNotShowARemoval(t *testing.T) {
 			if first := f.render().tree; f.render().tree.Clusters.Hash != first.Clusters.Hash {
 				t.Fatal("the rollout went on with a dump of the old revision")
 			}
-			if f.sync().render().sync().render(); f.folders()[0].Hash() != f.folders()[1].Hash() || f.tree.State != nil {
+			if f.sync().render().sync().render(); f.unit("c1", "shop") != f.unit("c2", "shop") || f.tree.State != nil {
 				t.Errorf("the rollout did not end cleanly:\n%s", f.lock())
 			}
 		})

@@ -22,7 +22,7 @@ import (
 type contents struct {
 	tree       *model.Tree // as it will be once the unfinished steps are taken
 	unfinished journal
-	strays []string // the entries of clusters/ that are not cluster folders
+	strays     []string // the entries of clusters/ that are not cluster folders
 }
 
 // A node is an entry of the output. Its path differs from its place while it

@@ -12,6 +12,10 @@ import (
 // followRenames gives the unit of a placement that is gone to the new placement
 // that has most of its objects. A shared Namespace alone is no sign of a rename.
 func (a *arranger) followRenames() {
+	known := map[model.ID]bool{}
+	for _, b := range a.in.Previous.Lock.Bindings {
+		known[b.Placement] = true
+	}
 	for _, u := range a.sortedUnits() {
 		if !a.orphaned(u) {
 			continue
@@ -23,7 +27,7 @@ func (a *arranger) followRenames() {
 				continue
 			}
 			for _, c := range a.claims[id] {
-				if a.homes[c.placement] == nil {
+				if a.homes[c.placement] == nil && !known[c.placement] {
 					inherited[c.placement]++
 				}
 			}
