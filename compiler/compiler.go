@@ -64,6 +64,9 @@ func Compile(ctx context.Context, sources *model.Sources, previous *model.Tree, 
 	if opts.Preview {
 		foretell(refusals)
 	}
+	if !sound && !partial {
+		units.CheckAfter(in, placements(in), diags)
+	}
 	plan := newPlan(in, decided, paced)
 	if stop := units.StopMigration(in, opts.Migrate, diags); stop != nil && opts.Preview {
 		guard.Foretell(stop)

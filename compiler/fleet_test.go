@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/fleetc/fleetc/compiler"
+	clusters "github.com/fleetc/fleetc/compiler/internal/fleet"
 	"github.com/fleetc/fleetc/compiler/internal/layout"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/compiler/source"
@@ -90,6 +91,7 @@ func (f *fleet) sources() *model.Sources {
 			sources.Documents = append(sources.Documents, document)
 		}
 	}
+	sources.Clusters = clusters.Read(sources.Documents, &sources.Diagnostics)
 	return sources
 }
 

@@ -8,7 +8,7 @@ type App struct {
 
 // An AppEntry is one entry of apps, or for an entry with a "*", its part in one app.
 type AppEntry struct {
-	Root *Value // the entry as it is written
+	Settings AppSettings
 	// Clusters names those that it selects, less those that an earlier entry of
 	// the app does. An entry with a policy selects all, and takes none away from
 	// later entries, since the scheduler has yet to choose.
@@ -18,6 +18,16 @@ type AppEntry struct {
 	Sync    Sync
 	// Builds are what those clusters get. One for which no path exists is in none.
 	Builds []AppBuild
+}
+
+// AppSettings are what the stages need of an entry.
+type AppSettings struct {
+	Pos      Pos
+	Selector *Selector // its clusters
+	Wildcard bool      // it makes several apps
+	// Policy and Strategy are parts of a KubeFleet placement, for that dialect to read,
+	// and After is a list of names. Each is nil if it is left out.
+	Policy, Strategy, After *Value
 }
 
 // An AppBuild is the objects that an entry gives some clusters.

@@ -11,6 +11,7 @@ type Cluster struct {
 	Name  string
 	Index int // its place in Plan.Clusters
 	Pos   Pos
+	Form  string // the kind of the document that lists it, such as MemberCluster
 	// Retired is set for a cluster that left the inventory but still has a
 	// folder. Nothing else is known of it.
 	Retired bool
@@ -34,6 +35,7 @@ type Cluster struct {
 	Deleting  bool
 	// Unobserved is set by observe: false. No dump of it is taken or awaited.
 	Unobserved bool
+	Conditions map[string]string // the status of each type that it reports
 
 	// Capacity is all that the nodes have, Allocatable what pods may use, and
 	// Available what they do not use yet. Each is nil if it is not reported.

@@ -2,13 +2,14 @@ package model
 
 // Sources is all that was read from a repository.
 type Sources struct {
-	Dir       string // the folder that was read, as the user typed it
-	Config    Config
-	Documents []Document
-	Apps      []App // in the order of their names
-	// Diagnostics are those of reading. If there is an error among them,
-	// Documents may be incomplete.
-	Diagnostics Diagnostics
+	Dir         string // the folder that was read, as the user typed it
+	Config      Config
+	Documents   []Document
+	Clusters    []*Cluster  // those that the documents list, by name; a plan has its own copies
+	Apps        []App       // in the order of their names
+	Diagnostics Diagnostics // those of reading
+	// Partial is set if, after an error among them, documents or apps may be missing.
+	Partial bool
 
 	// Paths are the folder that was read and the files outside it that were, and
 	// Reads tells whether a file or folder among them was read, or would be if it
@@ -32,13 +33,14 @@ type Document struct {
 // there is no such file.
 type Config struct {
 	Pos           Pos      // the start of the file; nowhere if there is none
-	Root          *Value   // the file as it is written; nil if there is none
+	Root          *Value   // the file as it is written, to find positions in; nil if there is none
 	Guard         string   // "strict", or ""
 	OneUnit       bool     // units: false
 	Agent         string   // "flux" or "argocd"; "" if clusters may run either
 	Sync          Sync     // for every unit
 	ClusterScoped []string // "Kind" or "Kind.group"
 	Protect       []string // likewise: more kinds that the guard protects
+	Rules         []Rule
 	AllowRemovals []RemovalApproval
 	Ignore        []Waiver
 	Contexts      map[string]string // kubectl context by cluster name

@@ -1,52 +1,41 @@
 package convert
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"testing/fstest"
 
+	"github.com/fleetc/fleetc/compiler/internal/build"
+	"github.com/fleetc/fleetc/compiler/internal/build/kustomize"
+	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/compiler/source"
 	"github.com/fleetc/fleetc/model"
 )
 
 // A repository is the folder of an import. Its paths start there, and have forward slashes.
+// It must be closed.
 type repository struct {
 	fs.FS
-	ctx  context.Context
-	dir  string // as the user typed it
-	opts source.Options
-
-	top    fs.FS  // the git repository around it, or else itself
-	prefix string // its path in top
+	ctx     context.Context
+	dir     string // as the user typed it
+	files   *repo.Repo
+	builder *build.Builder
 }
 
 func openRepository(ctx context.Context, dir string, opts source.Options) (*repository, error) {
-	abs, err := filepath.Abs(dir)
+	files, err := repo.Open(dir, nil, "")
 	if err != nil {
 		return nil, err
 	}
-	abs, err = filepath.EvalSymlinks(abs)
-	if err != nil {
-		return nil, err
-	}
-	r := &repository{FS: os.DirFS(abs), ctx: ctx, dir: dir, opts: opts, top: os.DirFS(abs), prefix: "."}
-	prefix := "."
-	for above := abs; above != filepath.Dir(above); above = filepath.Dir(above) {
-		if _, err := os.Lstat(filepath.Join(above, ".git")); err == nil {
-			r.top = os.DirFS(above)
-			r.prefix = prefix
-			break
-		}
-		prefix = path.Join(filepath.Base(above), prefix)
-	}
-	return r, nil
+	builder := build.New(build.Options{Helm: kustomize.Helm{Enabled: opts.EnableHelm}, Cache: opts.Cache})
+	return &repository{FS: os.DirFS(dir), ctx: ctx, dir: dir, files: files, builder: builder}, nil
 }
+
+func (r *repository) close() { r.builder.Close() }
 
 // show returns a path as the user would type it.
 func (r *repository) show(p string) string { return filepath.Join(r.dir, filepath.FromSlash(p)) }
@@ -105,56 +94,12 @@ func parseValue(data []byte) *model.Value {
 // build returns what kustomize gives for a folder. If kustomization is not nil, it
 // takes the place of the folder's own.
 func (r *repository) build(dir string, kustomization *model.Value) ([]*model.Value, model.Diagnostics) {
-	const listing = "fleetc-import-inventory.yaml"
-	settings := newConfig()
-	settings.Inventory = listing
-	settings.Apps = []appEntry{{Name: "import", Path: paths{dir}}}
-	files := fstest.MapFS{}
-	put := func(name string, data []byte) { files[path.Join(r.prefix, name)] = &fstest.MapFile{Data: data} }
-	put(configFile, encode("", settings))
-	put(listing, encode("", inventory{newHeader("Inventory"), []listedCluster{{Name: "any"}}}))
-	if kustomization != nil {
-		put(cmp.Or(r.kustomizationIn(dir), path.Join(dir, "kustomization.yaml")), yaml.Append(nil, kustomization))
-	}
-
-	opts := r.opts
-	opts.Revision = overlay{r.top, files}
-	sources := source.Load(r.ctx, r.dir, opts)
+	result := r.builder.Build(r.ctx, build.Request{Repo: r.files, Path: path.Join(r.files.Dir, dir), Kustomization: kustomization})
 	var roots []*model.Value
-	diags := sources.Diagnostics
-	for _, app := range sources.Apps {
-		for _, build := range app.Entries[0].Builds {
-			diags = slices.Concat(diags, build.Diagnostics)
-			for _, doc := range build.Documents {
-				roots = append(roots, doc.Root)
-			}
-		}
+	for _, doc := range result.Documents() {
+		roots = append(roots, doc.Root)
 	}
 	// The rest is said when the import is compiled.
-	return roots, slices.DeleteFunc(diags, func(d *model.Diagnostic) bool { return d.Severity != model.Error })
-}
-
-// An overlay is a tree of files, with some more in folders that it has.
-type overlay struct {
-	below fs.FS
-	files fstest.MapFS
-}
-
-func (o overlay) layer(name string) fs.FS {
-	if o.files[name] != nil {
-		return o.files
-	}
-	return o.below
-}
-
-func (o overlay) Open(name string) (fs.File, error)      { return o.layer(name).Open(name) }
-func (o overlay) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(o.layer(name), name) }
-func (o overlay) ReadLink(name string) (string, error)   { return fs.ReadLink(o.layer(name), name) }
-
-func (o overlay) ReadDir(name string) ([]fs.DirEntry, error) {
-	entries, err := fs.ReadDir(o.below, name)
-	added, _ := o.files.ReadDir(name) // most folders have none
-	entries = slices.Concat(entries, added)
-	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return cmp.Compare(a.Name(), b.Name()) })
-	return slices.CompactFunc(entries, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() }), err
+	isRemark := func(d *model.Diagnostic) bool { return d.Severity != model.Error }
+	return roots, slices.DeleteFunc(slices.Clone(result.Diagnostics), isRemark)
 }

@@ -35,6 +35,7 @@ func Flux(ctx context.Context, dir string, globs []string, opts source.Options) 
 		im.Diagnostics.Errorf(model.Pos{}, "unreadable", "%v", err)
 		return im
 	}
+	defer repo.close()
 	builder := &fluxBuilder{repository: repo, built: map[string]*fluxBuild{}}
 	clusters := findClusters(repo, globs, &im.Diagnostics)
 	for _, c := range clusters {

@@ -24,6 +24,7 @@ func Overlays(ctx context.Context, dir string, opts source.Options) *Import {
 		im.Diagnostics.Errorf(model.Pos{}, "unreadable", "%v", err)
 		return im
 	}
+	defer repo.close()
 	s := newSurvey(repo, &im.Diagnostics)
 	fleet := s.clusters()
 	apps := s.apps(fleet)

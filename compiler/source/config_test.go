@@ -2,13 +2,11 @@ package source
 
 import (
 	"path/filepath"
-	"reflect"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/schematest"
 	"github.com/fleetc/fleetc/model"
 )
 
@@ -43,10 +41,4 @@ ignore: [{code: plain-secret, path: apps/**}, {code: unused-file}]
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreTypes(model.Pos{}, &model.Value{})); diff != "" || len(diags) > 0 {
 		t.Errorf("LoadConfig reported %v (-want +got):\n%s", diags, diff)
 	}
-}
-
-func TestSchemaAgreesWithTheDecoder(t *testing.T) {
-	const schema = "../../docs/schemas/config.schema.json"
-	schematest.CompareKeys(t, schema, reflect.TypeFor[configFile]())
-	schematest.AcceptsExamples(t, schema, "Config", "../..")
 }

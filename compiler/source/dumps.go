@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/fleetc/fleetc/compiler/internal/build"
 	"github.com/fleetc/fleetc/compiler/internal/build/manifest"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
@@ -34,7 +35,7 @@ func LoadDumps(ctx context.Context, dir string) (map[string]*model.Dump, model.D
 		case strings.HasPrefix(name, "."):
 		case isFolder(dir, entry):
 			clusters = append(clusters, name)
-		case isManifest(name):
+		case build.IsManifest(name):
 			diags.Warnf(startOf(filepath.Join(dir, name)), "unused-dump", "skipped: this file is in no cluster's folder").
 				Hintf("move it to %s", filepath.Join(dir, "CLUSTER", name))
 		}
@@ -135,7 +136,7 @@ func readDumpFiles(folder string, d *model.Dump, diags *model.Diagnostics) (file
 	whole = true
 	for _, entry := range entries {
 		switch path := filepath.Join(folder, entry.Name()); {
-		case isManifest(entry.Name()):
+		case build.IsManifest(entry.Name()):
 			files++
 			whole = readDumpFile(path, d, diags) && whole
 		case entry.IsDir() && !strings.HasPrefix(entry.Name(), "."):

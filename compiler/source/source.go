@@ -12,9 +12,10 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/build/cache"
+	"github.com/fleetc/fleetc/compiler/internal/build"
 	"github.com/fleetc/fleetc/compiler/internal/build/kustomize"
 	"github.com/fleetc/fleetc/compiler/internal/build/vendored"
+	"github.com/fleetc/fleetc/compiler/internal/config"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/model"
 )
@@ -65,7 +66,7 @@ type Ref struct {
 func LoadConfig(dir string, opts Options) (model.Config, model.Diagnostics) {
 	var diags model.Diagnostics
 	_, c := open(dir, opts, &diags)
-	return c.Config, diags.Sorted()
+	return c.Settings, diags.Sorted()
 }
 
 // Load reads the sources of the folder dir. The same files give the same
@@ -76,23 +77,24 @@ func LoadConfig(dir string, opts Options) (model.Config, model.Diagnostics) {
 func Load(ctx context.Context, dir string, opts Options) *model.Sources {
 	var diags model.Diagnostics
 	r, c := open(dir, opts, &diags)
-	sources := &model.Sources{Dir: dir, Config: c.Config}
-	// With a faulty configuration, there is no telling which files were meant.
-	if !diags.Has(model.Error) {
-		l := newLoader(ctx, opts, c)
+	sources := &model.Sources{Dir: dir, Config: c.Settings}
+	if r != nil {
+		opts.EnableHelm = opts.EnableHelm || c.Settings.EnableHelm
+		l := loader{ctx: ctx, opts: opts, repo: r, config: c, builder: newBuilder(opts), diags: &diags}
 		defer l.builder.Close()
-		walkers := walkAll(r, c, opts, &diags)
-		for _, w := range walkers {
-			sources.Documents = append(sources.Documents, l.read(w, &diags)...)
-		}
-		if c.hasApps {
-			sources.Apps = l.apps(walkers[0], sources.Documents, &diags)
-		}
-		sources.Paths, sources.Reads = walkers[0].inputs(c.apps.Globs(r.Dir))
+		l.load(sources)
 	}
 	reportStop(ctx, &diags)
 	sources.Diagnostics = diags.Sorted()
+	sources.Partial = isPartial(c, diags)
 	return sources
+}
+
+// isPartial reports whether an error may have hidden a document, or the name of an app.
+func isPartial(c *config.Config, diags model.Diagnostics) bool {
+	inAnotherFile := func(d *model.Diagnostic) bool { return d.Severity == model.Error && d.Pos.File != c.Settings.Pos.File }
+	namesNothing := func(e *config.Entry) bool { return e.Faulty && e.Name == "" }
+	return c.Unsure || slices.ContainsFunc(diags, inAnotherFile) || slices.ContainsFunc(c.Apps, namesNothing)
 }
 
 func reportStop(ctx context.Context, diags *model.Diagnostics) {
@@ -101,88 +103,20 @@ func reportStop(ctx context.Context, diags *model.Diagnostics) {
 	}
 }
 
-// A loader holds what the parts of one call of Load share.
-type loader struct {
-	ctx     context.Context
-	opts    Options
-	config  config
-	builder *kustomize.Builder
+func newBuilder(opts Options) *build.Builder {
+	helm := kustomize.Helm{Enabled: opts.EnableHelm, Check: opts.CheckHelm}
+	return build.New(build.Options{Helm: helm, Cache: opts.Cache, Fetcher: opts.fetcher})
 }
 
-func newLoader(ctx context.Context, opts Options, c config) *loader {
-	helm := kustomize.Helm{Enabled: opts.EnableHelm || c.EnableHelm, Check: opts.CheckHelm}
-	builder := &kustomize.Builder{Helm: helm, Cache: cache.Open(opts.Cache)}
-	builder.Copies.Fetcher = opts.fetcher
-	return &loader{ctx: ctx, opts: opts, config: c, builder: builder}
-}
-
-func open(dir string, opts Options, diags *model.Diagnostics) (*repo.Repo, config) {
+// open returns the repository, which is nil if it cannot be read, and its configuration.
+func open(dir string, opts Options, diags *model.Diagnostics) (*repo.Repo, *config.Config) {
 	r, err := repo.Open(dir, opts.Revision, opts.RevisionName)
 	if err != nil {
 		if opts.Revision != nil {
 			dir = opts.RevisionName + ":" + dir
 		}
 		repo.Unreadable(model.Pos{}, dir, err, diags)
-		return nil, config{}
+		return nil, &config.Config{Unsure: true}
 	}
-	return r, readConfig(r, dir, diags)
-}
-
-// walkAll walks the repository, and then an inventory that lies outside it.
-func walkAll(r *repo.Repo, c config, opts Options, diags *model.Diagnostics) []*walker {
-	roots := c.sources
-	if roots == nil && !c.hasApps {
-		roots = []root{{path: r.Dir}}
-	}
-	var outside []*walker
-	if opts.Inventory == "" {
-		if c.inventory != nil {
-			roots = append(roots, *c.inventory)
-		}
-	} else if p, ok := r.Locate(opts.Inventory); ok {
-		roots = append(roots, root{path: p, inventory: true})
-	} else {
-		outside = walkOutside(opts.Inventory, r, diags)
-	}
-	w := &walker{repo: r, exclude: c.exclude, skip: skipped(r, c, opts, diags), diags: diags}
-	w.walk(roots)
-	return append([]*walker{w}, outside...)
-}
-
-func walkOutside(inventory string, sources *repo.Repo, diags *model.Diagnostics) []*walker {
-	r, p, err := repo.OpenAround(inventory)
-	if err != nil {
-		repo.Unreadable(model.Pos{}, inventory, err, diags)
-		return nil
-	}
-	w := &walker{repo: r, diags: diags}
-	if inner, ok := r.Locate(sources.Root); ok {
-		w.exclude = []string{quoteGlob(r.Rel(inner))}
-	}
-	w.walk([]root{{path: p, inventory: true}})
-	return []*walker{w}
-}
-
-// skipped returns the real paths that hold no sources.
-func skipped(r *repo.Repo, c config, opts Options, diags *model.Diagnostics) map[string]bool {
-	paths := slices.Clone(c.skip)
-	for _, typed := range opts.Skip {
-		if p, ok := r.Locate(typed); ok && typed != "" {
-			paths = append(paths, p)
-		}
-	}
-	// The flag's inventory replaces the configuration's, even among the sources.
-	if opts.Inventory != "" && c.inventory != nil {
-		if p, _ := r.Locate(opts.Inventory); p != c.inventory.path {
-			paths = append(paths, c.inventory.path)
-			diags.Notef(c.inventory.pos, "unused-file", "not read: --inventory takes the place of %s", r.Show(c.inventory.path))
-		}
-	}
-	skip := map[string]bool{c.file: true}
-	for _, p := range paths {
-		if target, _, err := r.Resolve(p); err == nil {
-			skip[target] = true
-		}
-	}
-	return skip
+	return r, config.Read(r, dir, diags)
 }

@@ -1,130 +1,188 @@
-// Package apps works out what each entry of apps in fleetc.yaml gives each cluster.
+// Package apps builds what the makers of apps have found.
 //
-// It first finds every cluster's inputs: a revision, a folder or a chart, values
-// and variables. It then builds each distinct input once, on all cores. Which
-// clusters get an app that has a policy is decided later, so the faults of a build
+// A maker is a package below this one. It reads one way of saying what runs where, and
+// returns a list of [App]. Package entries does so for the entries of fleetc.yaml. A maker
+// that has to look into objects, to find more apps there, asks the same [build.Builder],
+// and nothing is built twice.
+//
+// Which clusters get an app that has a policy is decided later, so the faults of a build
 // stay with it.
 package apps
 
 import (
+	"cmp"
 	"context"
-	"io/fs"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/fleetc/fleetc/compiler/internal/build/cache"
-	"github.com/fleetc/fleetc/compiler/internal/build/vendored"
-	"github.com/fleetc/fleetc/compiler/internal/repo"
+	"github.com/fleetc/fleetc/compiler/internal/build"
+	"github.com/fleetc/fleetc/compiler/internal/build/substitute"
+	"github.com/fleetc/fleetc/compiler/internal/fleet"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
-// Env is what apps are built from and with. Its functions are called concurrently.
-type Env struct {
-	Repo     *repo.Repo
-	Clusters []*model.Cluster
-	Cache    *cache.Store
-	Copies   *vendored.Copies
-	// CheckCharts renders each chart twice, and warns of what differs.
-	CheckCharts bool
+// An App is one request, for the clusters that are to run what it builds. Where clusters
+// need different requests, there are several of one name.
+type App struct {
+	Name string
+	// Entry has the settings, those for the agent among them, and no builds yet. The
+	// apps that come from one declaration share it.
+	Entry *model.AppEntry
+	// Clusters is empty if the app serves only to make its name and its entry known.
+	Clusters fleet.Fleet
+	Request  *build.Request // nil after an error
 
-	// Read returns the objects of the file, plain folder or kustomization at a real path.
-	Read func(r *repo.Repo, path string, diags *model.Diagnostics) []model.Document
-	// Hidden reports whether a wildcard is to pass over a path.
-	Hidden func(path string) bool
-	// OpenRef returns the repository's root at a git revision.
-	OpenRef func(ref string) (files fs.FS, isBranch bool, err error)
+	// Variables returns those that the app has on a cluster.
+	Variables func(*fleet.Member) *fleet.Variables
+	// Substitute says whether they are filled into the objects. If it is nil they are
+	// not, and one that is set and left in an object is an error.
+	Substitute *bool
+
+	// The rest tells how the maker came to the request.
+	Ref          string
+	Inputs       []model.Input
+	Chosen       []string                 // the names of the variables that chose the inputs
+	Placeholders []substitute.Placeholder // in its files of values
+	Diagnostics  model.Diagnostics
 }
 
-type loader struct {
-	Env
-	members   []*member // sorted by name
-	now       *tree
-	revisions parallel.Memo[string, revision]
-	built     parallel.Memo[buildKey, *built]
-}
+// Build builds the apps on all cores, and returns them in the order of their names.
+func Build(ctx context.Context, builder *build.Builder, apps []App) []model.App {
+	builds := make([][]model.AppBuild, len(apps))
+	parallel.Each(len(apps), func(i int) { builds[i] = apps[i].build(ctx, builder) })
 
-// A share is the part that an entry has in one app.
-type share struct {
-	app   string
-	entry *entry
-	// selected are the clusters for which the entry counts.
-	selected []*member
-	// matched names those and the ones that earlier entries take.
-	matched []string
-	// places has, by the name of a cluster, the first of the entry's paths that exists.
-	places map[string]*place
-	builds []model.AppBuild
-}
-
-// Load returns the apps, in the order of their names.
-func (c Config) Load(ctx context.Context, env Env, diags *model.Diagnostics) []model.App {
-	l := &loader{Env: env, now: &tree{Repo: env.Repo, hidden: env.Hidden}}
-	for _, cluster := range env.Clusters {
-		l.members = append(l.members, newMember(cluster, c.vars))
+	byName := map[string][]model.AppEntry{}
+	index := map[*model.AppEntry]int{}
+	for i, a := range apps {
+		if _, seen := index[a.Entry]; !seen {
+			index[a.Entry] = len(byName[a.Name])
+			byName[a.Name] = append(byName[a.Name], *a.Entry)
+		}
+		entry := &byName[a.Name][index[a.Entry]]
+		entry.Builds = append(entry.Builds, builds[i]...)
 	}
-	slices.SortFunc(l.members, func(a, b *member) int { return strings.Compare(a.Name, b.Name) })
-
-	shares := slices.Concat(parallel.Map(c.entries, diags, l.shares)...)
-	byApp := map[string][]*share{}
-	for _, s := range shares {
-		s.matched = names(s.selected)
-		s.yieldTo(byApp[s.app], diags)
-		byApp[s.app] = append(byApp[s.app], s)
+	var built []model.App
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		built = append(built, model.App{Name: name, Entries: byName[name]})
 	}
+	return built
+}
 
-	for _, e := range c.entries {
-		for _, s := range l.unreached(e) {
-			if byApp[s.app] == nil {
-				s.selected = l.selectedBy(e)
-				byApp[s.app] = []*share{s} // so that the dialect warns of it
-			}
+func (a App) substitutes() bool { return a.Substitute != nil && *a.Substitute }
+
+// build returns a build for each set of the app's clusters that agree on the variables.
+func (a App) build(ctx context.Context, builder *build.Builder) (builds []model.AppBuild) {
+	if len(a.Clusters) == 0 {
+		return nil
+	}
+	if a.Request == nil || ctx.Err() != nil {
+		return []model.AppBuild{{Clusters: a.Clusters.Names(), Diagnostics: a.Diagnostics}}
+	}
+	result := builder.Build(ctx, *a.Request)
+	shared := slices.Concat(a.Diagnostics, result.Diagnostics)
+	a.warnIfEmpty(result, &shared)
+	a.checkPlaceholders(result, &shared)
+
+	var filled, secrets []string
+	if a.substitutes() {
+		filled = result.Variables()
+	}
+	if a.Request.Release != nil {
+		secrets = a.Request.Release.Secrets()
+	}
+	used := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Chosen, filled))))
+	for _, same := range grouped(a.Clusters, func(m *fleet.Member) string { return key(a.Variables(m), used, filled) }) {
+		variables := a.Variables(same[0])
+		documents, said := a.documents(result, variables, same)
+		builds = append(builds, model.AppBuild{
+			Clusters:     same.Names(),
+			Inputs:       slices.Concat(a.Inputs, origins(variables, used)),
+			Ref:          a.Ref,
+			Chart:        result.Chart,
+			ChartVersion: result.ChartVersion,
+			Secrets:      slices.Concat(secrets, secretsAmong(variables, used)),
+			Documents:    documents,
+			Diagnostics:  slices.Concat(shared, said),
+		})
+	}
+	return builds
+}
+
+func (a App) warnIfEmpty(result build.Result, diags *model.Diagnostics) {
+	request := a.Request
+	if result.Empty() && request.Release == nil && !result.Diagnostics.Has(model.Error) {
+		diags.Warnf(request.Repo.Start(request.Path), "empty-source", "%s yields no object", request.Repo.Show(request.Path)).
+			Hintf("if its files were lost, restore them; if it is meant to be empty, ignore empty-source for it")
+	}
+}
+
+// documents returns the objects for clusters that have the same variables, and the faults of filling those in.
+func (a App) documents(result build.Result, v *fleet.Variables, clusters fleet.Fleet) ([]model.Document, model.Diagnostics) {
+	if !a.substitutes() {
+		return result.Documents(), nil
+	}
+	var diags model.Diagnostics
+	documents := result.Filled(v.Lookup, &diags)
+	var faults Faults
+	for _, m := range clusters {
+		faults.Add(m, diags)
+	}
+	return documents, faults.List()
+}
+
+// key is the same for two clusters if the used variables have the same origins, and
+// those that are filled into objects the same values.
+func key(variables *fleet.Variables, used, filled []string) string {
+	var key strings.Builder
+	for _, name := range used {
+		v := variables.Find(name)
+		fmt.Fprintln(&key, v.Origin, v.Pos, v.Layers)
+	}
+	return key.String() + substitute.Key(filled, variables.Lookup)
+}
+
+// origins says where the named variables come from. It leaves out their values, which may be secret.
+func origins(variables *fleet.Variables, names []string) (inputs []model.Input) {
+	for _, name := range names {
+		v := variables.Find(name)
+		inputs = append(inputs, model.Input{
+			Kind:   model.InputVariable,
+			Name:   name,
+			Layers: v.Layers,
+			Pos:    v.Pos,
+			Text:   "variable " + name + ", from " + cmp.Or(v.Origin, "its default"),
+		})
+	}
+	return inputs
+}
+
+// secretsAmong returns the credentials among the named variables.
+func secretsAmong(variables *fleet.Variables, names []string) []string {
+	var fields []model.Field
+	for _, name := range names {
+		if value, set := variables.Lookup(name); set {
+			fields = append(fields, model.Field{Key: name, Value: model.NewString(value)})
 		}
 	}
-
-	jobs := slices.Concat(parallel.Map(shares, diags, l.jobs)...)
-	builds := parallel.Map(jobs, diags, func(j *job, _ *model.Diagnostics) []model.AppBuild { return l.run(ctx, j) })
-	for i, j := range jobs {
-		j.share.builds = append(j.share.builds, builds[i]...)
-	}
-
-	var apps []model.App
-	for _, name := range slices.Sorted(maps.Keys(byApp)) {
-		app := model.App{Name: name}
-		for _, s := range byApp[name] {
-			entry := model.AppEntry{Root: s.entry.root, Clusters: names(s.selected), Builds: s.builds}
-			entry.Matched = s.matched
-			app.Entries = append(app.Entries, entry)
-		}
-		apps = append(apps, app)
-	}
-	return apps
+	return secret.In(model.NewMap(fields...))
 }
 
-// yieldTo gives up the clusters that earlier entries of the app select.
-func (s *share) yieldTo(earlier []*share, diags *model.Diagnostics) {
-	if len(earlier) == 0 || len(s.selected) == 0 {
-		return
-	}
-	taken := map[*member]bool{}
-	for _, other := range earlier {
-		for _, m := range other.selected {
-			taken[m] = taken[m] || !other.entry.scheduled
+// grouped returns the members that have the same key together, in the order of their first.
+func grouped(members fleet.Fleet, key func(*fleet.Member) string) (groups []fleet.Fleet) {
+	index := map[string]int{}
+	for _, m := range members {
+		k := key(m)
+		i, seen := index[k]
+		if !seen {
+			i = len(groups)
+			index[k] = i
+			groups = append(groups, nil)
 		}
+		groups[i] = append(groups[i], m)
 	}
-	s.selected = slices.DeleteFunc(slices.Clone(s.selected), func(m *member) bool { return taken[m] })
-	if len(s.selected) == 0 && s.entry.name != "" {
-		diags.Warnf(s.entry.root.Pos, "unused-entry", "this entry of %s counts for no cluster: earlier ones select them all", s.app).
-			See(earlier[0].entry.root.Pos, "the first is here").
-			Hintf("put the entry for the fewest clusters first")
-	}
-}
-
-func names(members []*member) []string {
-	names := make([]string, len(members))
-	for i, m := range members {
-		names[i] = m.Name
-	}
-	return names
+	return groups
 }

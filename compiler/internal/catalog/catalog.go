@@ -11,6 +11,7 @@ package catalog
 import (
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
@@ -22,7 +23,6 @@ import (
 // one mistake does not cause reports of others. Of several with one identity,
 // only the first is.
 type Catalog struct {
-	Clusters  []*model.Object // an Inventory among them has no name
 	KubeFleet []*model.Object // of any kind of its placement group, but envelopes
 	Karmada   []*model.Object // of any kind of the groups that its hub, or ACK One's, keeps
 	Decisions []*model.Object // what a hub had decided, as `fleetc import hub` writes it
@@ -58,19 +58,14 @@ func Build(sources *model.Sources, diags *model.Diagnostics) *Catalog {
 		allowances:    map[*model.Object]*model.Allowance{},
 	}
 	c.gatherEvidence(sources.Documents, ofApps)
-	entries := parallel.Map(sources.Documents, diags, func(doc model.Document, diags *model.Diagnostics) entry {
-		return c.admit(doc, fromSources, diags)
-	})
+	c.checkClusterScoped(sources.Config.Root.Get("clusterScoped"), slices.Concat(sources.Documents, ofApps), diags)
+	entries := c.admitAll(slices.DeleteFunc(slices.Clone(sources.Documents), listsClusters), diags)
 	c.recordAllowances(entries)
 	var workloads []*model.Object
 	for _, e := range distinct(entries, sources.Dir, diags) {
 		switch e.role {
 		case cluster:
-			if e.Is(fleetcGroup, "Decisions") {
-				c.Decisions = append(c.Decisions, e.Object)
-			} else {
-				c.Clusters = append(c.Clusters, e.Object)
-			}
+			c.Decisions = append(c.Decisions, e.Object)
 		case kubeFleet:
 			c.KubeFleet = append(c.KubeFleet, e.Object)
 		case karmada:
@@ -81,6 +76,28 @@ func Build(sources *model.Sources, diags *model.Diagnostics) *Catalog {
 	}
 	c.setWorkloads(workloads)
 	return c.withApps(sources)
+}
+
+// Clusters returns the objects that list clusters, which are in no catalog. They are
+// sorted by identity, and an Inventory among them has no name.
+func Clusters(documents []model.Document, diags *model.Diagnostics) (objects []*model.Object) {
+	listing := slices.DeleteFunc(slices.Clone(documents), func(doc model.Document) bool { return !listsClusters(doc) })
+	for _, e := range distinct(new(Catalog).admitAll(listing, diags), "", diags) {
+		objects = append(objects, e.Object)
+	}
+	return objects
+}
+
+func listsClusters(doc model.Document) bool {
+	group, _, _ := strings.Cut(doc.Root.Get("apiVersion").AsString(), "/")
+	kind := hubGroups[group].kind
+	return kind != "" && kind == doc.Root.Get("kind").AsString()
+}
+
+func (c *Catalog) admitAll(documents []model.Document, diags *model.Diagnostics) []entry {
+	return parallel.Map(documents, diags, func(doc model.Document, diags *model.Diagnostics) entry {
+		return c.admit(doc, fromSources, diags)
+	})
 }
 
 // distinct returns the first entry of each identity, in order, and reports the others.

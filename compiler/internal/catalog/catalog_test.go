@@ -91,7 +91,7 @@ func TestBuildSortsObjectsByRole(t *testing.T) {
 	for range 2 {
 		c := mustBuild(t, &model.Sources{Documents: docs})
 		got := map[string][]string{
-			"clusters":  ids(c.Clusters...),
+			"clusters":  ids(Clusters(docs, new(model.Diagnostics))...),
 			"KubeFleet": ids(c.KubeFleet...),
 			"Karmada":   ids(c.Karmada...),
 			"no scope":  ids(c.InNamespace("")...),

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 )
 
@@ -40,6 +41,31 @@ func (c *Catalog) Scope(group, kind string) Scope {
 		return ClusterScoped
 	}
 	return wellKnownScopes()[key]
+}
+
+// checkClusterScoped reports a listed kind that no object has, and that is a slip of one
+// whose scope nothing tells.
+func (c *Catalog) checkClusterScoped(listed *model.Value, documents []model.Document, diags *model.Diagnostics) {
+	if len(listed.AsList()) == 0 {
+		return
+	}
+	var unknown []string
+	present := map[string]bool{}
+	for _, doc := range documents {
+		id := model.NewObject(doc.Root).ID
+		names := []string{id.Kind, id.Kind + "." + id.Group}
+		if !present[names[1]] && c.Scope(id.Group, id.Kind) == UnknownScope {
+			unknown = append(unknown, names...)
+		}
+		present[names[0]] = true
+		present[names[1]] = true
+	}
+	for _, kind := range listed.Items {
+		if meant := words.Slip(kind.Text, unknown); meant != "" && !present[kind.Text] {
+			diags.Errorf(kind.Pos, "no-match", "clusterScoped: no object is of the kind %s", kind.Text).
+				Hintf("did you mean %q?", meant)
+		}
+	}
 }
 
 // Builtin reports whether Kubernetes itself serves a kind, or once did.

@@ -5,6 +5,7 @@ package check
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/check/rules"
@@ -33,10 +34,15 @@ func Steps(
 	checkPlacements(in, moving, diags)
 	if opts.complete() {
 		checkObjects(in, decided.Skipped, steps, diags)
+		checkEmptyClusters(in, steps, diags)
 		checkReach(slices.Concat(in.Catalog.KubeFleet, in.Catalog.Karmada), decided.Overrides, diags)
 	}
 	var judges []*judge
+	names := sync.OnceValue(func() rules.Names { return rules.NamesOf(in.Catalog.Workloads, decided.Placements) })
 	for _, rule := range rules.Read(in.Sources.Config, in.Fleet.All, diags) {
+		if !in.Sources.Partial && rule.ReportSlips(names(), diags) {
+			continue
+		}
 		judges = append(judges, newJudge(rule, steps))
 	}
 	earlier := len(*diags)

@@ -85,8 +85,14 @@ func readDocument(o *model.Object, diags *model.Diagnostics) []*model.Cluster {
 	}
 	metadata := o.Root.Get("metadata")
 	c := &model.Cluster{
-		Name: o.Name, Pos: o.Pos(),
+		Name: o.Name, Pos: o.Pos(), Form: o.Kind,
 		Labels: metadata.Get("labels").AsStrings(), Deleting: !metadata.Get("deletionTimestamp").Absent(),
+	}
+	for _, condition := range o.Root.Get("status", "conditions").AsList() {
+		if c.Conditions == nil {
+			c.Conditions = map[string]string{}
+		}
+		c.Conditions[condition.Get("type").AsString()] = condition.Get("status").AsString()
 	}
 	checkName(d, metadata.Get("name"))
 	switch o.Kind {

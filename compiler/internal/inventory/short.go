@@ -64,6 +64,7 @@ func (s shortCluster) read(d *decode.Decoder) *model.Cluster {
 	c := &model.Cluster{
 		Name:              s.Name,
 		Pos:               s.Value.Pos,
+		Form:              "Inventory",
 		Labels:            s.Labels,
 		Context:           s.Context,
 		Taints:            readTaints(d, s.Taints, model.NoSchedule, model.NoExecute),

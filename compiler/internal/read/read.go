@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
-	"github.com/fleetc/fleetc/compiler/internal/inventory"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/kube/script"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
@@ -49,7 +48,7 @@ type Options struct {
 func All(sources *model.Sources, tree *model.Tree, opts Options, diags *model.Diagnostics) *Inputs {
 	join := previous.Open(tree)
 	objects := catalog.Build(sources, diags)
-	listed := without(inventory.Read(objects.Clusters, diags), opts.Without, diags)
+	listed := without(copies(sources.Clusters), opts.Without, diags)
 	if len(listed) == 0 && !diags.Has(model.Error) {
 		diags.Errorf(sourcesPos(sources), "empty-inventory", "the sources list no cluster").
 			Hintf("add an Inventory (apiVersion: fleetc.dev/v1), or the hub's cluster objects, " +
@@ -73,6 +72,16 @@ func All(sources *model.Sources, tree *model.Tree, opts Options, diags *model.Di
 		Now:      now,
 		Rollout:  opts.Rollout,
 	}
+}
+
+// copies returns clusters for this compilation to number and taint.
+func copies(listed []*model.Cluster) (clusters model.ClusterSet) {
+	for _, c := range listed {
+		own := *c
+		own.Taints = slices.Clone(c.Taints)
+		clusters = append(clusters, &own)
+	}
+	return clusters
 }
 
 // without returns the inventory less the clusters that --without-cluster names.

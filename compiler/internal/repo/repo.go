@@ -8,6 +8,7 @@ package repo
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -32,8 +33,14 @@ type Repo struct {
 	typed  string // Dir as the user typed it
 	prefix string // of the paths shown: a revision's name and a colon
 	git    bool
+	seen   *seen
+	refuse func(file string) *Refusal // nil if any file may be read
+}
+
+// seen is what has been learned of the files, by whichever view of them.
+type seen struct {
 	parsed parallel.Memo[string, *Parsed] // by real path
-	read   sync.Map                       // the real paths of the files that were opened
+	read   *sync.Map                      // the real paths of the files that were opened
 	types  sync.Map                       // the fs.FileMode of each path that was looked up
 }
 
@@ -45,7 +52,7 @@ func Open(dir string, revision fs.FS, name string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{Root: abs, typed: dir, fsys: revision}
+	r := &Repo{Root: abs, typed: dir, fsys: revision, seen: &seen{read: new(sync.Map)}}
 	for above := abs; !r.git; above = filepath.Dir(above) {
 		if _, err := os.Lstat(filepath.Join(above, ".git")); err == nil {
 			r.Root = above
@@ -72,7 +79,7 @@ func Open(dir string, revision fs.FS, name string) (*Repo, error) {
 
 // At returns the same repository at a git revision, whose name labels its paths.
 func (r *Repo) At(revision fs.FS, name string) *Repo {
-	return &Repo{Root: r.Root, Dir: r.Dir, fsys: revision, typed: r.typed, prefix: name + ":", git: r.git}
+	return &Repo{Root: r.Root, Dir: r.Dir, fsys: revision, typed: r.typed, prefix: name + ":", git: r.git, seen: &seen{read: new(sync.Map)}}
 }
 
 // OpenAround returns the repository on disk that holds the file or folder that
@@ -179,7 +186,10 @@ func (r *Repo) Read(file string) ([]byte, error) {
 
 // readPastLimit stops one byte after the largest size allowed.
 func (r *Repo) readPastLimit(file string) ([]byte, error) {
-	r.read.Store(file, true)
+	if err := r.refusal(file); err != nil {
+		return nil, err
+	}
+	r.seen.read.Store(file, true)
 	f, err := r.fsys.Open(file)
 	if err != nil {
 		return nil, err
@@ -199,7 +209,7 @@ func (r *Repo) readPastLimit(file string) ([]byte, error) {
 
 // Opened returns the real paths of the files that have been read, sorted.
 func (r *Repo) Opened() (files []string) {
-	for file := range r.read.Range {
+	for file := range r.seen.read.Range {
 		files = append(files, file.(string))
 	}
 	slices.Sort(files)
@@ -218,7 +228,12 @@ func (p *Parsed) Failed() bool { return p.Diagnostics.Has(model.Error) }
 
 // Parse reads the regular file at a real path, once however often it is asked for.
 func (r *Repo) Parse(file string) *Parsed {
-	return r.parsed.Get(file, func() *Parsed {
+	if err := r.refusal(file); err != nil {
+		refused := &Parsed{}
+		r.Report(model.Pos{}, file, err, &refused.Diagnostics)
+		return refused
+	}
+	return r.seen.parsed.Get(file, func() *Parsed {
 		p := &Parsed{}
 		data, err := r.readPastLimit(file)
 		if err != nil {
@@ -237,6 +252,9 @@ func (r *Repo) Parse(file string) *Parsed {
 // where the path is written, or nowhere.
 func (r *Repo) Report(at model.Pos, p string, err error, diags *model.Diagnostics) *model.Diagnostic {
 	at = cmp.Or(at, r.Start(p))
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		return refusal.report(at, r.Show(p), diags)
+	}
 	if !isOutside(err) {
 		return Unreadable(at, r.Show(p), err, diags)
 	}

@@ -67,26 +67,29 @@ func (r *Repo) Resolve(p string) (string, fs.FileMode, error) {
 		}
 		rest = name + "/" + rest
 	}
+	if err := r.refusal(at); err != nil && mode.IsRegular() {
+		return "", 0, err
+	}
 	return at, mode, nil
 }
 
 // typeOf returns the type of what is at p, whose folder is a real path. The folders
 // of a path are asked for again and again, so what is found is remembered.
 func (r *Repo) typeOf(p string) (fs.FileMode, error) {
-	if mode, ok := r.types.Load(p); ok {
+	if mode, ok := r.seen.types.Load(p); ok {
 		return mode.(fs.FileMode), nil
 	}
 	info, err := fs.Lstat(r.fsys, p)
 	if err != nil {
 		return 0, err
 	}
-	r.types.Store(p, info.Mode().Type())
+	r.seen.types.Store(p, info.Mode().Type())
 	return info.Mode().Type(), nil
 }
 
 // Links returns the paths of the links that have been followed.
 func (r *Repo) Links() (links []string) {
-	for p, mode := range r.types.Range {
+	for p, mode := range r.seen.types.Range {
 		if mode.(fs.FileMode)&fs.ModeSymlink != 0 {
 			links = append(links, p.(string))
 		}

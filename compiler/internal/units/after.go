@@ -32,7 +32,7 @@ type declaration struct {
 func declarations(in *read.Inputs) (all []declaration) {
 	for _, app := range in.Sources.Apps {
 		for _, entry := range app.Entries {
-			value := entry.Root.Get("after")
+			value := entry.Settings.After
 			if value.Absent() {
 				continue
 			}
@@ -40,7 +40,7 @@ func declarations(in *read.Inputs) (all []declaration) {
 				subject:  bind.AppID(app.Name),
 				value:    value,
 				clusters: selected(in, entry),
-				wildcard: hasWildcard(entry.Root.Get("path")) || hasWildcard(entry.Root.Get("chart")),
+				wildcard: entry.Settings.Wildcard,
 			})
 		}
 	}
@@ -50,10 +50,6 @@ func declarations(in *read.Inputs) (all []declaration) {
 		}
 	}
 	return all
-}
-
-func hasWildcard(paths *model.Value) bool {
-	return strings.Contains(paths.AsString(), "*") || slices.ContainsFunc(paths.AsList(), hasWildcard)
 }
 
 // names returns the names in a list, or in a string that has commas or spaces between them.
@@ -85,14 +81,26 @@ func noteUnusedAfter(in *read.Inputs, diags *model.Diagnostics) {
 	}
 }
 
+// CheckAfter reports what is wrong with each after, where an error keeps the placements from being arranged.
+func CheckAfter(in *read.Inputs, placements []model.ID, diags *model.Diagnostics) {
+	readAfter(in, placements, in.Sources.Partial, diags)
+}
+
+func idsOf(placements []*model.Placement) (ids []model.ID) {
+	for _, p := range placements {
+		ids = append(ids, p.ID)
+	}
+	return ids
+}
+
 // readAfter returns what the apps and policies ask for. Under --only, a name may
 // be that of a placement that was left out, so an unknown one is no fault.
-func readAfter(in *read.Inputs, decided *bind.Result, partial bool, diags *model.Diagnostics) (requests []request) {
+func readAfter(in *read.Inputs, placements []model.ID, partial bool, diags *model.Diagnostics) (requests []request) {
 	byName := map[string][]model.ID{}
 	var names []string
-	for _, p := range decided.Placements {
-		byName[p.Name] = append(byName[p.Name], p.ID)
-		names = append(names, p.Name)
+	for _, id := range placements {
+		byName[id.Name] = append(byName[id.Name], id)
+		names = append(names, id.Name)
 	}
 	for _, d := range declarations(in) {
 		if !slices.Contains(byName[d.subject.Name], d.subject) {

@@ -47,7 +47,7 @@ func Arrange(in *read.Inputs, decided *bind.Result, paced *pace.Result, opts Opt
 	if in.Sources.Config.OneUnit {
 		noteUnusedAfter(in, diags)
 	} else {
-		a.requests = readAfter(in, decided, opts.Partial, diags)
+		a.requests = readAfter(in, idsOf(decided.Placements), opts.Partial, diags)
 		a.followRenames()
 	}
 	a.rankClaims()

@@ -66,7 +66,7 @@ func newApp(in *bind.Input, written model.App, diags *model.Diagnostics) *app {
 		Placement: &model.Placement{
 			ID:         id,
 			APIVersion: id.Group + "/v1",
-			Pos:        written.Entries[0].Root.Pos,
+			Pos:        written.Entries[0].Settings.Pos,
 			Dialect:    model.Apps,
 		},
 		in: in,
@@ -83,19 +83,19 @@ func newApp(in *bind.Input, written model.App, diags *model.Diagnostics) *app {
 // borrow reads the policy and the strategy. Being one decision, an app has at most one of each.
 func (a *app) borrow() {
 	for _, e := range a.entries {
-		if policy := e.Root.Get("policy"); !policy.Absent() {
+		if policy := e.settings.Policy; policy != nil {
 			if a.scheduled != nil {
 				a.d.Errorf(policy, "invalid-policy", "the app %s has a second policy", a.Name).
-					See(a.scheduled.Root.KeyPos("policy"), "the first is here").
+					See(a.scheduled.settings.Policy.Pos, "the first is here").
 					Hintf("give this entry a name of its own, or select its clusters with clusters")
 				continue
 			}
 			a.scheduled = e
 		}
-		if strategy := e.Root.Get("strategy"); !strategy.Absent() {
-			if a.paced != nil && !strategy.Equal(a.paced.Root.Get("strategy")) {
+		if strategy := e.settings.Strategy; strategy != nil {
+			if a.paced != nil && !strategy.Equal(a.paced.settings.Strategy) {
 				a.d.Errorf(strategy, "invalid-policy", "the app %s has two different strategies", a.Name).
-					See(a.paced.Root.KeyPos("strategy"), "the other is here").
+					See(a.paced.settings.Strategy.Pos, "the other is here").
 					Hintf("a strategy holds for all entries of a name, so write it once")
 				continue
 			}
@@ -107,10 +107,10 @@ func (a *app) borrow() {
 	}
 	spec := &model.Value{Type: model.Map, Pos: a.Pos}
 	if a.scheduled != nil {
-		spec = spec.With(a.scheduled.Root.Get("policy"), "policy")
+		spec = spec.With(a.scheduled.settings.Policy, "policy")
 	}
 	if a.paced != nil {
-		spec = spec.With(a.paced.Root.Get("strategy"), "strategy")
+		spec = spec.With(a.paced.settings.Strategy, "strategy")
 	}
 	a.borrowed = kubefleet.Borrow(a.in, a.ID, spec, a.d)
 	a.ReportOnly = a.borrowed.ReportsOnly()

@@ -15,7 +15,7 @@ const noPolicy = "none"
 
 // An entry is an entry of apps, with the clusters of this compilation.
 type entry struct {
-	Root     *model.Value
+	settings model.AppSettings
 	matched  model.ClusterSet // the selected ones, and those that earlier entries take
 	selected model.ClusterSet
 	builds   []build
@@ -29,7 +29,7 @@ type build struct {
 }
 
 func newEntry(written model.AppEntry, fleet model.ClusterSet) *entry {
-	e := &entry{Root: written.Root, matched: named(fleet, written.Matched), selected: named(fleet, written.Clusters)}
+	e := &entry{settings: written.Settings, matched: named(fleet, written.Matched), selected: named(fleet, written.Clusters)}
 	var built []*model.Cluster
 	for i := range written.Builds {
 		b := &written.Builds[i]
@@ -102,8 +102,8 @@ func (a *app) summary() string {
 
 // selector says which clusters an entry without a policy asks for.
 func (e *entry) selector() string {
-	if written := e.Root.Get("clusters").AsString(); written != "" {
-		return "clusters with " + written
+	if s := e.settings.Selector; s != nil {
+		return "clusters with " + s.Text
 	}
 	return "all clusters"
 }
@@ -112,7 +112,7 @@ func (a *app) steps() (steps []string) {
 	for _, e := range a.entries {
 		if e != a.scheduled {
 			steps = append(steps, fmt.Sprintf("The entry at %s is for %s, and gives it to %d of %s.",
-				e.Root.Pos, e.selector(), len(e.targets), words.Count(len(a.in.Fleet.All), "cluster")))
+				e.settings.Pos, e.selector(), len(e.targets), words.Count(len(a.in.Fleet.All), "cluster")))
 		}
 	}
 	return steps
@@ -147,7 +147,7 @@ func (a *app) verdicts(ofPolicy func(*model.Cluster) model.Verdict) func(*model.
 			case !e.built.Has(c):
 				return e.noPath()
 			case e != a.scheduled:
-				return model.Verdict{Outcome: model.Chosen, Reason: "the entry is for " + e.selector(), Pos: e.Root.Pos}
+				return model.Verdict{Outcome: model.Chosen, Reason: "the entry is for " + e.selector(), Pos: e.settings.Pos}
 			case e.targets.Has(c):
 				return ofPolicy(c)
 			default:
@@ -166,7 +166,7 @@ func (a *app) unselected() string {
 }
 
 func (e *entry) noPath() model.Verdict {
-	return model.Verdict{Outcome: model.Filtered, Reason: "none of the entry's paths exists for it", Pos: e.Root.Pos}
+	return model.Verdict{Outcome: model.Filtered, Reason: "none of the entry's paths exists for it", Pos: e.settings.Pos}
 }
 
 // buildOn returns the build that a cluster gets, or nil.

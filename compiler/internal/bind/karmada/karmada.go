@@ -144,8 +144,8 @@ func inUse(in *bind.Input) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(in.Catalog.Clusters, func(o *model.Object) bool {
-		return o.Kind == "Cluster" || o.Kind == "ManagedCluster"
+	return slices.ContainsFunc(in.Sources.Clusters, func(c *model.Cluster) bool {
+		return c.Form == "Cluster" || c.Form == "ManagedCluster"
 	})
 }
 

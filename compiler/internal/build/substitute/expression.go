@@ -116,3 +116,9 @@ func Key(names []string, lookup Lookup) string {
 	}
 	return key.String()
 }
+
+// HasEmptyDefault reports whether the text is empty if no variable is set, as ${NAME:=} is.
+func (e *Expression) HasEmptyDefault() bool {
+	text, ok := e.Fill(func(string) (string, bool) { return "", false }, new(model.Diagnostics))
+	return ok && text == ""
+}

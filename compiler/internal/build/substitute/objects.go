@@ -21,8 +21,8 @@ import (
 	"github.com/fleetc/fleetc/model/secret"
 )
 
-// optOut is the label or annotation that, set to "disabled", exempts an object.
-const optOut = "kustomize.toolkit.fluxcd.io/substitute"
+// OptOut is the label or annotation that, set to "disabled", exempts an object.
+const OptOut = "kustomize.toolkit.fluxcd.io/substitute"
 
 // Objects are the documents of one build, ready to be filled in for many
 // clusters. They are safe for concurrent use.
@@ -50,7 +50,7 @@ type result struct {
 func NewObjects(documents []model.Document) *Objects {
 	o := &Objects{documents: documents}
 	for i, doc := range documents {
-		if Exempt(doc.Root) {
+		if exempt(doc.Root) {
 			continue
 		}
 		p := treeParser{scalar: objectScalar, diags: &o.faults}
@@ -63,10 +63,10 @@ func NewObjects(documents []model.Document) *Objects {
 	return o
 }
 
-// Exempt reports whether an object has opted out of substitution.
-func Exempt(root *model.Value) bool {
-	return root.Get("metadata", "labels", optOut).AsString() == "disabled" ||
-		root.Get("metadata", "annotations", optOut).AsString() == "disabled"
+// exempt reports whether an object has opted out of substitution.
+func exempt(root *model.Value) bool {
+	return root.Get("metadata", "labels", OptOut).AsString() == "disabled" ||
+		root.Get("metadata", "annotations", OptOut).AsString() == "disabled"
 }
 
 // Fill returns the documents with their variables filled in. The caller must

@@ -10,7 +10,6 @@ import (
 	"github.com/google/cel-go/interpreter"
 	"k8s.io/apiserver/pkg/cel/environment"
 
-	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
 )
 
@@ -30,10 +29,10 @@ type Condition struct {
 	program cel.Program
 }
 
-func compile(d *decode.Decoder, written *model.Value) *Condition {
+func compile(written *model.Value, diags *model.Diagnostics) *Condition {
 	program, err := newProgram(written.Text)
 	if err != nil {
-		d.Errorf(written, "invalid-value", "require is not a CEL condition: %v", err).
+		diags.Errorf(written.Pos, "invalid-value", "require is not a CEL condition: %v", err).
 			Hintf("it can read object and cluster, and has to give true or false")
 		return nil
 	}

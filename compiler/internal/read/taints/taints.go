@@ -40,11 +40,10 @@ func Apply(
 	}
 	added := byCluster(before.Added)
 	removed := byCluster(before.Removed)
-	documents := clusterDocuments(objects)
 	for _, c := range clusters {
 		listed := c.Taints
 		c.Taints = recall(c, added[c], removed[c])
-		conditions := conditionsOf(c, documents[c.Name])
+		conditions := conditionsOf(c)
 		spelled := spell(conditions)
 		if targeted.Has(c) || !before.Conditions[spelled].Has(c) {
 			examine(c, conditions, policies, now)
@@ -120,31 +119,18 @@ func recall(c *model.Cluster, added, removed []model.Taint) []model.Taint {
 	return taints
 }
 
-// clusterDocuments returns, by name, the clusters that have a document of their own.
-func clusterDocuments(objects *catalog.Catalog) map[string]*model.Object {
-	documents := map[string]*model.Object{}
-	for _, o := range objects.Clusters {
-		documents[o.Name] = o
-	}
-	return documents
-}
-
 var readyStatuses = map[model.Readiness]string{
 	model.Ready: "True", model.NotReady: "False", model.Unreachable: "Unknown",
 }
 
 // conditionsOf returns each condition's status. Only a Karmada cluster reports Ready
 // itself; for the other forms it comes from their readiness.
-func conditionsOf(c *model.Cluster, document *model.Object) map[string]string {
+func conditionsOf(c *model.Cluster) map[string]string {
 	conditions := map[string]string{}
-	if document == nil || document.Kind != "Cluster" {
+	if c.Form != "Cluster" {
 		conditions["Ready"] = readyStatuses[c.Readiness]
 	}
-	if document != nil {
-		for _, condition := range document.Root.Get("status", "conditions").AsList() {
-			conditions[condition.Get("type").AsString()] = condition.Get("status").AsString()
-		}
-	}
+	maps.Copy(conditions, c.Conditions)
 	return conditions
 }
 

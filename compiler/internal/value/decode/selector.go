@@ -7,11 +7,11 @@ import (
 )
 
 // Selector reads a string in kubectl's syntax for label selectors. One that is
-// absent selects everything, and one that is at fault nothing.
-func (d *Decoder) Selector(v *model.Value) labels.Selector {
+// left out is nil, and one that is at fault selects nothing.
+func (d *Decoder) Selector(v *model.Value) *model.Selector {
 	const hint = `write it as for kubectl, like env=prod or "env in (prod,staging),!gpu"`
 	if v == nil {
-		return labels.Everything()
+		return nil
 	}
 	selector, err := labels.Parse(v.AsString())
 	switch {
@@ -22,7 +22,7 @@ func (d *Decoder) Selector(v *model.Value) labels.Selector {
 	case selector.Empty():
 		d.Errorf(v, "invalid-value", "a label selector may not be empty").Hintf("leave it out to select all clusters")
 	default:
-		return selector
+		return &model.Selector{Pos: v.Pos, Text: v.Text, Labels: selector}
 	}
-	return labels.Nothing()
+	return &model.Selector{Pos: v.Pos, Text: v.Text, Labels: labels.Nothing()}
 }

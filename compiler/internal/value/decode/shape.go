@@ -43,6 +43,9 @@ func shapeOf(t reflect.Type) *shape {
 	return shapes.Get(t, func() *shape { return newShape(t) })
 }
 
+// Keys returns those that a struct takes.
+func Keys[T any]() []string { return shapeOf(reflect.TypeFor[T]()).keys }
+
 func newShape(t reflect.Type) *shape {
 	s := &shape{}
 	for _, member := range reflect.VisibleFields(t) {

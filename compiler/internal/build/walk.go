@@ -1,4 +1,4 @@
-package source
+package build
 
 import (
 	"io/fs"
@@ -6,31 +6,29 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/fleetc/fleetc/compiler/internal/build/kustomize"
 	"github.com/fleetc/fleetc/compiler/internal/build/vendored"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/model"
 )
 
-// A root is a file or folder that was named to be read.
-type root struct {
-	path      string
-	namespace string
-	allow     *model.Allowance
-	inventory bool      // it was named as the inventory
-	pos       model.Pos // where it was named, if in a file
+// A Root is a file or folder that was named to be read.
+type Root struct {
+	Path      string
+	Namespace string
+	Allow     *model.Allowance
+	Inventory bool      // it was named as the inventory
+	Pos       model.Pos // where it was named, if in a file
 }
 
-func (r *root) sameAs(other *root) bool {
-	return r.path == other.path && r.namespace == other.namespace && r.allow == other.allow
+func (r *Root) sameAs(other *Root) bool {
+	return r.Path == other.Path && r.Namespace == other.Namespace && r.Allow == other.Allow
 }
 
 // A find is a file or folder that the walk came to.
 type find struct {
 	path  string // real
-	root  *root  // the one that it was found under
+	root  *Root  // the one that it was found under
 	named bool   // it is a root itself
 	// owner is the folder of the nearest kustomization above it within its root,
 	// or "". Such a file counts only through a kustomization.
@@ -39,12 +37,11 @@ type find struct {
 
 // A walker finds what there is to read, in a fixed order.
 type walker struct {
-	repo    *repo.Repo
-	exclude []string
-	skip    map[string]bool // real paths: output, dumps and fleetc.yaml
-	diags   *model.Diagnostics
+	repo   *repo.Repo
+	filter Filter
+	diags  *model.Diagnostics
 
-	named []*root
+	named []*Root
 	roots map[string]bool // their real paths
 	seen  map[visit]bool
 
@@ -60,36 +57,36 @@ type visit struct {
 // allowances returns those of the roots, each once. nil stands for having none.
 func (w *walker) allowances() (all []*model.Allowance) {
 	for _, r := range w.named {
-		if !slices.Contains(all, r.allow) {
-			all = append(all, r.allow)
+		if !slices.Contains(all, r.Allow) {
+			all = append(all, r.Allow)
 		}
 	}
 	return all
 }
 
 // walk visits the roots. One that lies within another keeps its own namespace and bounds.
-func (w *walker) walk(roots []root) {
+func (w *walker) walk(roots []Root) {
 	w.roots = map[string]bool{}
 	w.seen = map[visit]bool{}
 	var visits []func()
 	for _, r := range roots {
-		target, mode, err := w.repo.Resolve(r.path)
+		target, mode, err := w.repo.Resolve(r.Path)
 		if err != nil {
-			w.repo.Report(r.pos, r.path, err, w.diags)
+			w.repo.Report(r.Pos, r.Path, err, w.diags)
 			continue
 		}
 		if mode.IsRegular() && kustomize.Is(w.repo, target) {
-			r.path = path.Dir(r.path)
+			r.Path = path.Dir(r.Path)
 			target = path.Dir(target)
 			mode = fs.ModeDir
 		}
 		if i := slices.IndexFunc(w.named, r.sameAs); i >= 0 {
-			w.named[i].inventory = w.named[i].inventory || r.inventory
+			w.named[i].Inventory = w.named[i].Inventory || r.Inventory
 			continue
 		}
 		w.roots[target] = true
 		w.named = append(w.named, &r)
-		visits = append(visits, func() { w.visit(r.path, find{path: target, root: &r, named: true}, mode) })
+		visits = append(visits, func() { w.visit(r.Path, find{path: target, root: &r, named: true}, mode) })
 	}
 	for _, do := range visits {
 		do()
@@ -98,8 +95,9 @@ func (w *walker) walk(roots []root) {
 
 // visit takes a file or folder, which the walk reached as route.
 func (w *walker) visit(route string, f find, mode fs.FileMode) {
-	key := visit{f.path, f.root.namespace, f.root.allow}
-	if w.seen[key] || w.roots[f.path] && !f.named {
+	key := visit{f.path, f.root.Namespace, f.root.Allow}
+	isAnotherRoot := w.roots[f.path] && !f.named
+	if w.seen[key] || isAnotherRoot {
 		return
 	}
 	w.seen[key] = true
@@ -108,7 +106,7 @@ func (w *walker) visit(route string, f find, mode fs.FileMode) {
 		w.folder(route, f)
 	case !mode.IsRegular():
 		w.repo.Report(model.Pos{}, f.path, repo.ErrNotFile, w.diags)
-	case !w.skip[f.path]:
+	case !w.filter.Skip[f.path]:
 		w.files = append(w.files, f)
 	}
 }
@@ -121,7 +119,8 @@ func (w *walker) folder(route string, dir find) {
 	}
 	has := func(name string) bool { return lists(entries, name) }
 	// An interrupted first render leaves its journal, and no lock yet.
-	generated := w.skip[dir.path] || has("fleetc.lock") || has(".fleetc") && has("clusters")
+	interrupted := has(".fleetc") && has("clusters")
+	generated := w.filter.Skip[dir.path] || has("fleetc.lock") || interrupted
 	switch {
 	case vendored.IsFolder(dir.path, entries):
 		return
@@ -162,7 +161,7 @@ func lists(entries []fs.DirEntry, name string) bool {
 // after `--out apps`.
 func (w *walker) noteStrays(dir string, entries []fs.DirEntry) {
 	for _, entry := range entries {
-		if p := path.Join(dir, entry.Name()); isManifest(entry.Name()) && !w.roots[p] && !w.excluded(p) {
+		if p := path.Join(dir, entry.Name()); IsManifest(entry.Name()) && !w.roots[p] && !w.filter.excludes(w.repo, p) {
 			w.diags.Notef(w.repo.Start(p), "skipped-folder",
 				"not read: %s is a folder of output or dumps", w.repo.Show(dir)).
 				Hintf("keep sources in another folder")
@@ -175,9 +174,10 @@ func (w *walker) entry(route string, dir find, entry fs.DirEntry) {
 	name := entry.Name()
 	mode := entry.Type()
 	hidden := name[0] == '.'
-	manifest := isManifest(name)
+	manifest := IsManifest(name)
 	link := mode&fs.ModeSymlink != 0
-	if !manifest && (hidden || !link && !mode.IsDir()) || w.excluded(route) {
+	mayBeFolder := !hidden && (link || mode.IsDir())
+	if (!manifest && !mayBeFolder) || w.filter.excludes(w.repo, route) {
 		return
 	}
 	f := find{path: path.Join(dir.path, name), root: dir.root, owner: dir.owner}
@@ -193,32 +193,14 @@ func (w *walker) entry(route string, dir find, entry fs.DirEntry) {
 		f.path = target
 		mode = targetMode
 	}
-	if mode.IsDir() && !hidden || !mode.IsDir() && manifest {
+	if (mode.IsDir() && !hidden) || (!mode.IsDir() && manifest) {
 		w.visit(route, f, mode)
 	}
 }
 
-func (w *walker) excluded(p string) bool {
-	if len(w.exclude) == 0 {
-		return false
-	}
-	rel := w.repo.Rel(p)
-	return slices.ContainsFunc(w.exclude, func(glob string) bool { return doublestar.MatchUnvalidated(glob, rel) })
-}
-
-// hides reports whether p, or a folder above it, is excluded or holds no sources.
-func (w *walker) hides(p string) bool {
-	for ; p != "." && p != w.repo.Dir; p = path.Dir(p) {
-		if w.skip[p] || w.excluded(p) {
-			return true
-		}
-	}
-	return false
-}
-
-// isManifest reports whether a file's name says YAML or JSON. What macOS and
+// IsManifest reports whether a file's name says YAML or JSON. What macOS and
 // Emacs leave beside such a file has the same ending, and other content.
-func isManifest(name string) bool {
+func IsManifest(name string) bool {
 	if strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#") {
 		return false
 	}

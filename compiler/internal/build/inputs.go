@@ -1,4 +1,4 @@
-package source
+package build
 
 import (
 	"os"
@@ -8,9 +8,10 @@ import (
 	"strings"
 )
 
-// inputs returns Sources.Paths and Sources.Reads, once all has been read.
+// Inputs returns Sources.Paths and Sources.Reads, once all has been read.
 // The globs are those of the paths that apps may be read from.
-func (w *walker) inputs(globs []string) (paths []string, reads func(string, bool) bool) {
+func (s Sources) Inputs(globs []string) (paths []string, reads func(string, bool) bool) {
+	w := s.walker
 	r := w.repo
 	opened := r.Opened()
 	onDisk := func(p string) string { return filepath.Join(r.Root, filepath.FromSlash(p)) }
@@ -42,7 +43,7 @@ func (w *walker) inputs(globs []string) (paths []string, reads func(string, bool
 			return true
 		}
 		forApp := slices.ContainsFunc(globs, func(glob string) bool { return onTheWay(glob, p, isDir) })
-		return forApp && !w.hides(p) || w.wouldVisit(p, isDir)
+		return (forApp && !w.filter.Hides(r, p)) || w.wouldVisit(p, isDir)
 	}
 }
 
@@ -58,7 +59,7 @@ func onTheWay(glob, p string, isDir bool) bool {
 			return false
 		}
 	}
-	return isDir || len(names) >= len(patterns) && isManifest(path.Base(p))
+	return isDir || (len(names) >= len(patterns) && IsManifest(path.Base(p)))
 }
 
 func under(p string, folders map[string]bool) bool {
@@ -72,11 +73,12 @@ func under(p string, folders map[string]bool) bool {
 
 // wouldVisit reports whether the walk would come to p, if that were there.
 func (w *walker) wouldVisit(p string, isDir bool) bool {
-	if !isDir && !isManifest(path.Base(p)) {
+	if !isDir && !IsManifest(path.Base(p)) {
 		return false
 	}
 	for ; !w.roots[p]; p = path.Dir(p) {
-		if p == "." || w.skip[p] || w.excluded(p) || isDir && path.Base(p)[0] == '.' {
+		isDotFolder := isDir && path.Base(p)[0] == '.'
+		if p == "." || isDotFolder || w.filter.Skip[p] || w.filter.excludes(w.repo, p) {
 			return false
 		}
 		isDir = true

@@ -1,11 +1,11 @@
-package source
+package build
 
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/apps"
 	"github.com/fleetc/fleetc/compiler/internal/build/kustomize"
 	"github.com/fleetc/fleetc/compiler/internal/build/manifest"
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
@@ -15,39 +15,55 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
-// read returns the documents of all that w found.
+// Sources is what some roots hold.
+type Sources struct {
+	Documents []model.Document
+	walker    *walker
+}
+
+// Read returns all that is in and below the roots: the objects of each plain file, and
+// of each kustomization that no other includes.
 //
 // What has an allow of its own is read apart from the rest. Otherwise a team could
 // hide another's files, by using them in a kustomization that then drops their objects.
-func (l *loader) read(w *walker, diags *model.Diagnostics) (documents []model.Document) {
-	yielded := map[*root]bool{}
+func (b *Builder) Read(ctx context.Context, r *repo.Repo, roots []Root, filter Filter, diags *model.Diagnostics) Sources {
+	w := &walker{repo: r, filter: filter, diags: diags}
+	w.walk(roots)
+	var documents []model.Document
+	yielded := map[*Root]bool{}
 	for _, allow := range w.allowances() {
 		within := func(finds []find) []find {
-			return slices.DeleteFunc(slices.Clone(finds), func(f find) bool { return f.root.allow != allow })
+			return slices.DeleteFunc(slices.Clone(finds), func(f find) bool { return f.root.Allow != allow })
 		}
-		r := reading{loader: l, repo: w.repo, graph: l.builder.NewGraph(w.repo, diags), yielded: yielded}
-		documents = append(documents, r.all(within(w.files), within(w.kustomizations), within(w.charts), diags)...)
+		view := b.Owners.View(r, allow)
+		part := reading{ctx: ctx, builder: &b.kustomize, repo: view, graph: b.kustomize.NewGraph(view, diags), yielded: yielded}
+		documents = append(documents, part.all(within(w.files), within(w.kustomizations), within(w.charts), diags)...)
 	}
-	for _, source := range w.named {
+	if !diags.Has(model.Error) {
+		w.warnOfEmptyRoots(yielded)
+	}
+	return Sources{documents, w}
+}
+
+func (w *walker) warnOfEmptyRoots(yielded map[*Root]bool) {
+	for _, root := range w.named {
 		// What lies within it may have been read for another entry.
-		within := func(other *root) bool { return yielded[other] && under(other.path, map[string]bool{source.path: true}) }
-		if source.pos.File == nil || source.inventory || yielded[source] || slices.ContainsFunc(w.named, within) {
-			continue
-		}
-		if !diags.Has(model.Error) {
-			diags.Warnf(source.pos, "empty-source", "%s yields no object", w.repo.Show(source.path)).
-				Hintf("if its files were lost, restore them; if it is meant to be empty, remove it from %s", configName)
+		within := func(other *Root) bool { return yielded[other] && under(other.Path, map[string]bool{root.Path: true}) }
+		isSource := root.Pos.File != nil && !root.Inventory
+		if isSource && !yielded[root] && !slices.ContainsFunc(w.named, within) {
+			w.diags.Warnf(root.Pos, "empty-source", "%s yields no object", w.repo.Show(root.Path)).
+				Hintf("if its files were lost, restore them; if it is meant to be empty, remove it from fleetc.yaml")
 		}
 	}
-	return documents
 }
 
 // A reading turns files and kustomizations into documents.
 type reading struct {
-	*loader
+	ctx     context.Context
+	builder *kustomize.Builder
 	repo    *repo.Repo
 	graph   *kustomize.Graph
-	yielded map[*root]bool // it has an object, or something that a kustomization uses
+	yielded map[*Root]bool // it has an object, or something that a kustomization uses
 }
 
 // all returns the documents of the plain files, and then those of the kustomizations.
@@ -64,14 +80,14 @@ func (r reading) all(files, kustomizations, charts []find, diags *model.Diagnost
 		}
 		at := r.repo.Start(chart.path + "/Chart.yaml")
 		diags.Notef(at, "skipped-chart", "skipped: %s is a Helm chart", r.repo.Show(chart.path)).
-			Hintf("to deliver it, name it as the chart of an entry under apps in %s", configName)
+			Hintf("to deliver it, name it as the chart of an entry under apps in fleetc.yaml")
 	}
 	results := append(parallel.Map(files, diags, r.file), r.graph.BuildAll(r.ctx, dirs)...)
 
 	var documents, included []model.Document
 	for i, f := range slices.Concat(files, kustomizations) {
 		isFile := i < len(files)
-		used := isFile && r.graph.Uses(f.path) || !isFile && r.graph.Includes(f.path)
+		used := (isFile && r.graph.Uses(f.path)) || (!isFile && r.graph.Includes(f.path))
 		if used || len(results[i]) > 0 {
 			r.yielded[f.root] = true
 		}
@@ -90,7 +106,7 @@ func (r reading) all(files, kustomizations, charts []find, diags *model.Diagnost
 // file returns the objects of a plain file, unless they are for a kustomization to give.
 func (r reading) file(f find, diags *model.Diagnostics) []model.Document {
 	switch {
-	case r.ctx.Err() != nil || r.graph.Uses(f.path) && !f.named:
+	case r.ctx.Err() != nil || (r.graph.Uses(f.path) && !f.named):
 		return nil
 	case f.owner != "":
 		r.graph.ReportUnused(f.path, f.owner, diags)
@@ -149,8 +165,8 @@ func notAmong(documents, candidates []model.Document) []model.Document {
 
 // claim returns the documents with the namespace and the bounds of their entry.
 // In the inventory, Argo CD's cluster Secrets become the clusters that they describe.
-func (r *root) claim(documents []model.Document, diags *model.Diagnostics) []model.Document {
-	if r.inventory {
+func (r *Root) claim(documents []model.Document, diags *model.Diagnostics) []model.Document {
+	if r.Inventory {
 		documents = slices.Clone(documents)
 		for i, doc := range documents {
 			if clusters := inventory.FromArgoCD(doc.Root, diags); clusters != nil {
@@ -158,5 +174,19 @@ func (r *root) claim(documents []model.Document, diags *model.Diagnostics) []mod
 			}
 		}
 	}
-	return apps.Under(documents, r.namespace, r.allow)
+	return placed(documents, r.Namespace, r.Allow)
+}
+
+// placed returns the documents of an entry of sources or apps: within its bounds, and
+// with its namespace unless they have that of a release.
+func placed(documents []model.Document, namespace string, allow *model.Allowance) []model.Document {
+	if namespace == "" && allow == nil {
+		return documents
+	}
+	documents = slices.Clone(documents)
+	for i := range documents {
+		documents[i].Namespace = cmp.Or(documents[i].Namespace, namespace)
+		documents[i].Allow = allow
+	}
+	return documents
 }

@@ -1,0 +1,171 @@
+// Package build turns files into objects. A [Request] names a file, a plain folder, a
+// kustomization or a chart, and a [Builder] builds each distinct one once, whoever asks.
+package build
+
+import (
+	"context"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/fleetc/fleetc/compiler/internal/build/cache"
+	"github.com/fleetc/fleetc/compiler/internal/build/chart"
+	"github.com/fleetc/fleetc/compiler/internal/build/kustomize"
+	"github.com/fleetc/fleetc/compiler/internal/build/owners"
+	"github.com/fleetc/fleetc/compiler/internal/build/substitute"
+	"github.com/fleetc/fleetc/compiler/internal/build/vendored"
+	"github.com/fleetc/fleetc/compiler/internal/repo"
+	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
+	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
+	"github.com/fleetc/fleetc/model"
+)
+
+// A Request says what to build.
+type Request struct {
+	Repo *repo.Repo
+	Path string    // of a file, a plain folder or a kustomization; with Release, of a chart
+	Pos  model.Pos // where the path is written
+
+	// At most one of these two is set.
+	Release       *chart.Release
+	Kustomization *model.Value // takes the place of the folder's own, if it has one
+
+	Namespace string           // for the objects that name none
+	Allow     *model.Allowance // the bounds of the objects, and of the files that may be read
+}
+
+// A Key is the same for two requests if their objects are, but for Namespace and Allow.
+type Key struct {
+	repo     *repo.Repo
+	path     string
+	settings cache.Sum
+}
+
+// Options say how to build.
+type Options struct {
+	Helm    kustomize.Helm
+	Cache   string           // its folder, or "" for none
+	Fetcher vendored.Fetcher // nil but while vendoring
+}
+
+// A Builder builds for one load. It is safe for concurrent use, and must be closed.
+type Builder struct {
+	Filter Filter      // for the plain folder of a request
+	Owners *owners.Map // nil if no entry has bounds
+
+	kustomize kustomize.Builder
+	built     parallel.Memo[Key, *built]
+	charts    parallel.Memo[place, openedChart]
+	values    parallel.Memo[place, *Values]
+	sums      parallel.Memo[*model.Value, cache.Sum]
+}
+
+// A place is a path in one view of a repository.
+type place struct {
+	repo *repo.Repo
+	path string
+}
+
+// New returns a builder that leaves nothing out, and lets any file be read.
+func New(opts Options) *Builder {
+	b := &Builder{kustomize: kustomize.Builder{Helm: opts.Helm, Cache: cache.Open(opts.Cache)}}
+	b.kustomize.Copies.Fetcher = opts.Fetcher
+	return b
+}
+
+// Close ends the builder's workers, and trims its cache.
+func (b *Builder) Close() { b.kustomize.Close() }
+
+// Vendored returns the folder in r that has the copy of a remote, and false after an error.
+func (b *Builder) Vendored(r *repo.Repo, remote vendored.Remote, at model.Pos, diags *model.Diagnostics) (string, bool) {
+	return b.kustomize.Copies.Find(r, remote, at, diags)
+}
+
+// Key returns the key of a request.
+func (b *Builder) Key(request Request) Key {
+	key := Key{repo: b.Owners.View(request.Repo, request.Allow), path: request.Path}
+	switch {
+	case request.Release != nil:
+		key.settings = b.releaseSum(request.Release)
+	case request.Kustomization != nil:
+		key.settings = b.sum(request.Kustomization)
+	}
+	return key
+}
+
+// sum hashes a value once, since a file of values is in the requests of many clusters.
+func (b *Builder) sum(v *model.Value) cache.Sum {
+	return b.sums.Get(v, func() cache.Sum { return cache.NewKey("value").Value(v).Sum() })
+}
+
+// Build returns what a request gives.
+func (b *Builder) Build(ctx context.Context, request Request) Result {
+	key := b.Key(request)
+	shared := b.built.Get(key, func() *built { return b.build(ctx, key.repo, request) })
+	return Result{
+		Diagnostics:  slices.Clip(shared.diags),
+		Chart:        shared.chart,
+		ChartVersion: shared.chartVersion,
+		built:        shared,
+		namespace:    request.Namespace,
+		allow:        request.Allow,
+	}
+}
+
+// built is what all requests with one key share.
+type built struct {
+	documents           []model.Document
+	diags               model.Diagnostics
+	chart, chartVersion string
+	// These two are worked out if they are asked for.
+	template     func() *substitute.Objects
+	placeholders func() []substitute.Placeholder
+}
+
+func (b *Builder) build(ctx context.Context, r *repo.Repo, request Request) *built {
+	out := &built{}
+	out.template = sync.OnceValue(func() *substitute.Objects { return substitute.NewObjects(out.documents) })
+	out.placeholders = sync.OnceValue(func() []substitute.Placeholder { return substitute.InObjects(out.documents) })
+	target, _, err := r.Resolve(request.Path)
+	switch {
+	case err != nil:
+		r.Report(request.Pos, request.Path, err, &out.diags)
+	case request.Release != nil:
+		b.render(ctx, place{r, target}, *request.Release, out)
+	case request.Kustomization != nil:
+		edited := r.With(kustomizationOf(r, target), yaml.Append(nil, request.Kustomization))
+		out.documents = b.kustomize.Build(ctx, edited, target, &out.diags)
+	default:
+		out.documents = b.folder(ctx, r, target, &out.diags)
+	}
+	return out
+}
+
+// kustomizationOf returns the path that the kustomization of a folder has, or would have.
+func kustomizationOf(r *repo.Repo, dir string) string {
+	entries, _ := r.ReadDir(dir) // the build reports a failure
+	for _, e := range entries {
+		if p := path.Join(dir, e.Name()); kustomize.Is(r, p) {
+			return p
+		}
+	}
+	return path.Join(dir, "kustomization.yaml")
+}
+
+// folder returns the objects at a real path. A kustomization is built alone, since
+// the folders below it are often the overlays of other clusters.
+func (b *Builder) folder(ctx context.Context, r *repo.Repo, p string, diags *model.Diagnostics) []model.Document {
+	if kustomize.Is(r, p) {
+		p = path.Dir(p)
+	}
+	entries, _ := r.ReadDir(p) // the walk reports a failure, and takes a file
+	if kustomize.In(r, p, entries) {
+		return b.kustomize.Build(ctx, r, p, diags)
+	}
+	if path.Ext(p) == ".tgz" || lists(entries, "Chart.yaml") {
+		diags.Errorf(r.Start(p), "invalid-value", "%s is a Helm chart, and an app has it as its path", r.Show(p)).
+			Hintf("name it under chart in place of path")
+		return nil
+	}
+	return b.Read(ctx, r, []Root{{Path: p}}, b.Filter, diags).Documents
+}

@@ -1,0 +1,142 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/fleetc/fleetc/compiler/internal/apps"
+	"github.com/fleetc/fleetc/compiler/internal/apps/entries"
+	"github.com/fleetc/fleetc/compiler/internal/build"
+	"github.com/fleetc/fleetc/compiler/internal/build/owners"
+	"github.com/fleetc/fleetc/compiler/internal/config"
+	"github.com/fleetc/fleetc/compiler/internal/fleet"
+	"github.com/fleetc/fleetc/compiler/internal/repo"
+	"github.com/fleetc/fleetc/compiler/internal/repo/pattern"
+	"github.com/fleetc/fleetc/model"
+)
+
+// A loader holds what the parts of one call of Load share.
+type loader struct {
+	ctx     context.Context
+	opts    Options
+	repo    *repo.Repo
+	config  *config.Config
+	builder *build.Builder
+	diags   *model.Diagnostics
+}
+
+// load reads the sources, finds the fleet among them, and builds the apps for that.
+func (l loader) load(sources *model.Sources) {
+	c := l.config
+	l.builder.Filter = l.filter()
+	finder := &pattern.Finder{Repo: l.repo, Hidden: func(p string) bool { return l.builder.Filter.Hides(l.repo, p) }}
+	if c.Unsure {
+		// With no cluster nothing is built, but the stages can still check the entries.
+		sources.Apps = l.apps(finder, nil)
+		return
+	}
+	roots := l.roots()
+	l.builder.Owners = l.owners(roots, finder)
+
+	read := l.builder.Read(l.ctx, l.repo, roots, l.builder.Filter, l.diags)
+	sources.Documents = append(read.Documents, l.outsideInventory()...)
+	sources.Clusters = fleet.Read(sources.Documents, l.diags)
+
+	members := fleet.New(sources.Clusters, c.Vars)
+	members.CheckSelectors(c, l.diags)
+	sources.Apps = l.apps(finder, members)
+	entries.CheckVariables(c, members, sources.Apps, l.diags)
+	sources.Paths, sources.Reads = read.Inputs(entries.Globs(c.Apps, l.repo))
+}
+
+// apps asks each maker for its apps, and builds them.
+func (l loader) apps(finder *pattern.Finder, members fleet.Fleet) []model.App {
+	env := entries.Env{Finder: finder, Fleet: members, Builder: l.builder, OpenRef: l.openRef}
+	made := entries.Make(l.config.Apps, env, l.diags)
+	return apps.Build(l.ctx, l.builder, made)
+}
+
+func (l loader) openRef(ref string) (fs.FS, bool, error) {
+	if l.opts.OpenRef == nil {
+		return nil, false, errors.New("no git revisions can be read here")
+	}
+	opened, err := l.opts.OpenRef(l.ctx, ref)
+	return opened.Files, opened.Branch, err
+}
+
+// roots returns what is to be read of the repository.
+func (l loader) roots() (roots []build.Root) {
+	c := l.config
+	for _, s := range c.Sources {
+		roots = append(roots, build.Root{Path: s.Path, Namespace: s.Namespace, Allow: s.Allow, Pos: s.Pos})
+	}
+	if roots == nil && !c.HasApps {
+		roots = []build.Root{{Path: l.repo.Dir}}
+	}
+	if l.opts.Inventory == "" {
+		if c.Inventory != nil {
+			roots = append(roots, build.Root{Path: c.Inventory.Path, Inventory: true, Pos: c.Inventory.Pos})
+		}
+	} else if p, inside := l.repo.Locate(l.opts.Inventory); inside {
+		roots = append(roots, build.Root{Path: p, Inventory: true})
+	}
+	return roots
+}
+
+// outsideInventory reads the inventory of the options, if it lies outside the repository.
+func (l loader) outsideInventory() []model.Document {
+	if _, inside := l.repo.Locate(l.opts.Inventory); l.opts.Inventory == "" || inside {
+		return nil
+	}
+	r, p, err := repo.OpenAround(l.opts.Inventory)
+	if err != nil {
+		repo.Unreadable(model.Pos{}, l.opts.Inventory, err, l.diags)
+		return nil
+	}
+	var filter build.Filter
+	if inner, holdsSources := r.Locate(l.repo.Root); holdsSources {
+		filter.Exclude = []string{config.QuoteGlob(r.Rel(inner))}
+	}
+	return l.builder.Read(l.ctx, r, []build.Root{{Path: p, Inventory: true}}, filter, l.diags).Documents
+}
+
+// filter leaves out what is excluded, and the paths that hold no sources.
+func (l loader) filter() build.Filter {
+	r := l.repo
+	paths := slices.Clone(l.config.Skip)
+	for _, typed := range l.opts.Skip {
+		if p, ok := r.Locate(typed); ok && typed != "" {
+			paths = append(paths, p)
+		}
+	}
+	// The flag's inventory replaces the configuration's, even among the sources.
+	if own := l.config.Inventory; l.opts.Inventory != "" && own != nil {
+		if p, _ := r.Locate(l.opts.Inventory); p != own.Path {
+			paths = append(paths, own.Path)
+			l.diags.Notef(own.Pos, "unused-file", "not read: --inventory takes the place of %s", r.Show(own.Path))
+		}
+	}
+	filter := build.Filter{Exclude: l.config.Exclude, Skip: map[string]bool{}}
+	for _, p := range paths {
+		if target, _, err := r.Resolve(p); err == nil {
+			filter.Skip[target] = true
+		}
+	}
+	return filter
+}
+
+// owners says whose each file is, or is nil if no entry has bounds.
+func (l loader) owners(roots []build.Root, finder *pattern.Finder) *owners.Map {
+	boundedSource := slices.ContainsFunc(roots, func(r build.Root) bool { return r.Allow != nil })
+	boundedApp := slices.ContainsFunc(l.config.Apps, func(e *config.Entry) bool { return e.Allow != nil })
+	if !boundedSource && !boundedApp {
+		return nil
+	}
+	claims := entries.Claims(l.config.Apps, finder)
+	for _, r := range roots {
+		claims = append(claims, owners.Claim{Path: r.Path, Pos: r.Pos, Name: r.Path, Allow: r.Allow, Alone: r.Inventory, Source: true})
+	}
+	return owners.New(l.repo, claims, finder.Hidden)
+}
