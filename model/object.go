@@ -38,6 +38,7 @@ type Object struct {
 	// Verbatim is the source text of a SOPS-encrypted document, which must be
 	// delivered as it is. It is nil for any other.
 	Verbatim []byte
+	History  History // nil unless a kustomization built it
 }
 
 // NewObject returns the object that root describes, with the identity that is

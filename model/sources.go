@@ -27,6 +27,7 @@ type Document struct {
 	Verbatim  []byte     // see Object.Verbatim
 	Allow     *Allowance // the bounds of its entry in the configuration; nil if it has none
 	Build     Pos        // the kustomization that built it; nowhere for a plain file
+	History   History    // nil for a plain file
 }
 
 // Config is the content of fleetc.yaml. The zero Config is what applies when

@@ -86,13 +86,16 @@ func (v *Value) Get(keys ...string) *Value {
 	return v
 }
 
-// KeyPos returns where key is written in the map v, or else where v is.
+// KeyPos returns where key is written in the map v. If a patch added the key, that is
+// where its value is written. If v lacks it, it is where v is.
 func (v *Value) KeyPos(key string) Pos {
 	if v == nil {
 		return Pos{}
 	}
 	if i, ok := v.search(key); ok && v.Fields[i].Line > 0 {
 		return Pos{v.Pos.File, v.Fields[i].Line, v.Fields[i].Col}
+	} else if ok && v.Fields[i].Value.Pos.File != nil {
+		return v.Fields[i].Value.Pos
 	}
 	return v.Pos
 }

@@ -29,6 +29,7 @@ const (
 func (c *Catalog) admit(doc model.Document, from origin, diags *model.Diagnostics) entry {
 	o := model.NewObject(doc.Root)
 	o.Verbatim = doc.Verbatim
+	o.History = doc.History
 	if from == fromSources || !c.keepsNamespace(o.ID) {
 		o.Namespace = c.namespaceOf(o.ID, doc)
 	}

@@ -21,6 +21,7 @@ func (b *build) documents(outputs []output, diags *model.Diagnostics) []model.Do
 		}
 		for _, object := range manifest.Objects([]yaml.Document{doc}, diags) {
 			object.Build = b.top.root.Pos
+			object.History = o.history
 			if len(o.from.charts) > 0 {
 				settle(&object, releaseNamespaces(o.from.charts, inherited), diags)
 			}

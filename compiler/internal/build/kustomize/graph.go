@@ -1,9 +1,9 @@
-// Package kustomize builds kustomizations, and gives the values that come out the
-// positions where they were written.
+// Package kustomize builds kustomizations: with package evaluate, and where that
+// declines, with kustomize's library.
 //
 // kustomize fetches any path that looks like a URL, and no option stops it. So
 // each kustomization is scanned first: every path in it is checked and its file
-// read. Package worker then builds from those files and no others.
+// read. Either way, a build has those files and no others.
 package kustomize
 
 import (
@@ -11,6 +11,7 @@ import (
 	"path"
 	"sync"
 
+	"github.com/fleetc/fleetc/compiler/internal/build/kustomize/evaluate"
 	"github.com/fleetc/fleetc/compiler/internal/build/manifest"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
@@ -24,6 +25,8 @@ type Graph struct {
 	builder *Builder
 	repo    *repo.Repo
 	diags   *model.Diagnostics
+
+	evaluator evaluate.Evaluator
 
 	// mu is held while scanning. Building reads none of the fields below it.
 	mu        sync.Mutex
@@ -55,12 +58,6 @@ type kustomization struct {
 
 	scanning, broken, included bool
 	steps                      int // how many kustomizations a build of it runs
-
-	render sync.Once
-	text   []byte // root, as kustomize is given it
-
-	build   sync.Once
-	product *product
 }
 
 // A resource is an entry of resources: a file, or else a kustomization.
@@ -73,8 +70,9 @@ type resource struct {
 
 // An input is a file as a build is given it.
 type input struct {
-	data []byte
-	raw  bool // it is data for a generator, and so not decoded
+	data      []byte
+	raw       bool            // it is data for a generator, and so not decoded
+	documents []yaml.Document // if it is read as YAML
 }
 
 // NewGraph returns an empty graph of r's kustomizations that reports to diags.
@@ -103,6 +101,9 @@ func (g *Graph) BuildAll(ctx context.Context, dirs []string) [][]model.Document 
 		return g.build(ctx, k, diags)
 	})
 }
+
+// Includes reports whether another kustomization includes the one in dir, which was added.
+func (g *Graph) Includes(dir string) bool { return g.byDir[dir].included }
 
 // Uses reports whether a kustomization uses the file or chart folder.
 func (g *Graph) Uses(p string) bool { return g.used[p] }

@@ -159,7 +159,7 @@ func (s *scanner) chartValues(c *chart, route, dir string) {
 		for _, doc := range s.parse(file) {
 			s.refuseEncrypted(doc.Root, "values file", "have the chart refer to a Secret that is encrypted by itself")
 		}
-		c.files[s.k.localPath(v)] = s.k.files[file].data
+		c.files[s.k.localPath(v)] = s.k.files[file].forLibrary()
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fleetc/fleetc/compiler/internal/build/kustomize/evaluate"
 	"github.com/fleetc/fleetc/compiler/internal/build/manifest"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
@@ -166,9 +167,12 @@ func (s *scanner) parse(file string) []yaml.Document {
 	if parsed.Failed() {
 		return nil
 	}
-	if !s.k.files[file].raw {
-		s.k.files[file] = input{data: forKustomize(parsed)}
+	in := s.k.files[file]
+	if !in.raw {
+		in.data = parsed.File.Text
 	}
+	in.documents = parsed.Documents
+	s.k.files[file] = in
 	s.k.note(parsed.Documents)
 	return parsed.Documents
 }
@@ -180,13 +184,13 @@ func (k *kustomization) note(documents []yaml.Document) {
 	}
 }
 
-// forKustomize returns a file's text, rejoined if it has several documents:
+// forLibrary returns a file's text, rejoined if it has several documents:
 // kustomize knows fewer ways to separate them than people use.
-func forKustomize(parsed *repo.Parsed) []byte {
-	if len(parsed.Documents) < 2 {
-		return parsed.File.Text
+func (in input) forLibrary() []byte {
+	if in.raw || len(in.documents) < 2 {
+		return in.data
 	}
-	return joinDocuments(parsed.Documents)
+	return joinDocuments(in.documents)
 }
 
 func joinDocuments(documents []yaml.Document) []byte {
@@ -218,7 +222,7 @@ func (s *scanner) dataFile(v *model.Value) []byte {
 	if !ok {
 		return nil
 	}
-	s.k.files[file] = input{data: data, raw: true}
+	s.k.files[file] = input{data: data, raw: true, documents: s.k.files[file].documents}
 	return data
 }
 
@@ -233,7 +237,7 @@ func (s *scanner) envFile(v *model.Value) []byte {
 		return nil
 	}
 	if !s.k.files[file].raw {
-		s.k.files[file] = input{data: decoded.Text}
+		s.k.files[file] = input{data: decoded.Text, documents: s.k.files[file].documents}
 	}
 	return decoded.Text
 }
@@ -244,7 +248,7 @@ func isInline(v *model.Value) bool {
 	return !isRemote(v.Text, true) && strings.ContainsAny(v.Text, ":\n")
 }
 
-// inline parses the YAML in the string v. All of it is placed at v.
+// inline parses the YAML in the string v. Its faults are placed at v.
 func (s *scanner) inline(v *model.Value) []yaml.Document {
 	var faults model.Diagnostics
 	docs := yaml.Parse(&model.File{Text: []byte(v.Text)}, &faults)
@@ -255,7 +259,7 @@ func (s *scanner) inline(v *model.Value) []yaml.Document {
 	}
 	*s.diags = append(*s.diags, faults...)
 	for i := range docs {
-		docs[i].Root = placed(docs[i].Root, nil, v.Pos)
+		docs[i].Root = evaluate.Relocate(docs[i].Root, v)
 	}
 	s.k.note(docs)
 	return docs

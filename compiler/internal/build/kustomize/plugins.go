@@ -21,7 +21,7 @@ func (s *scanner) plugins(v *model.Value) {
 		s.pluginFolder(v, target)
 	case ok:
 		docs := s.parse(target)
-		s.configurations(s.k.files[target].data, docs)
+		s.configurations(s.k.files[target].forLibrary(), docs)
 	}
 }
 
@@ -46,7 +46,7 @@ func (s *scanner) pluginFolder(v *model.Value, dir string) {
 			}
 		}
 		for _, r := range k.resources {
-			s.configurations(k.files[r.file].data, r.documents)
+			s.configurations(k.files[r.file].forLibrary(), r.documents)
 		}
 	}
 }
@@ -61,12 +61,16 @@ func (s *scanner) configurations(data []byte, docs []yaml.Document) {
 	if err != nil {
 		s.diags.Errorf(docs[0].Root.Pos, "kustomize", "%s", s.k.describe(err.Error()))
 	}
+	var candidates []*model.Object
+	for _, doc := range docs {
+		candidates = append(candidates, model.NewObject(doc.Root))
+	}
 	for _, config := range configs {
-		if written := bestSource(config, docs); written != nil {
-			s.configuration(placed(config, []*model.Value{written}, written.Pos))
-		} else {
-			s.configuration(placed(config, nil, docs[0].Root.Pos))
+		var written *model.Value
+		if source := bestSource(config, candidates); source != nil {
+			written = source.Root
 		}
+		s.configuration(placed(config, written, docs[0].Root.Pos))
 	}
 }
 

@@ -22,7 +22,6 @@ type scanner struct {
 }
 
 func (g *Graph) scan(dir string) *kustomization {
-	g.builder.workers.Prepare()
 	if k := g.byDir[dir]; k != nil {
 		return k
 	}

@@ -3,14 +3,13 @@ package kustomize
 import (
 	"encoding/json"
 	"errors"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
+	"github.com/fleetc/fleetc/compiler/internal/build/kustomize/evaluate"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
@@ -20,7 +19,7 @@ import (
 // found in one run, and each has a place.
 func (s *scanner) checkFields() {
 	for _, f := range s.k.root.Fields {
-		if field, ok := kustomizationFields()[f.Key]; ok && fits(f.Value, field) {
+		if evaluate.CheckField(f) {
 			continue
 		}
 		var spec types.Kustomization
@@ -28,60 +27,6 @@ func (s *scanner) checkFields() {
 			s.reportField(f, err)
 		}
 	}
-}
-
-// fits reports whether v plainly decodes as t. It spares most fields kustomize's
-// decoder, which takes longer than all else in a build from the cache.
-func fits(v *model.Value, t reflect.Type) bool {
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	if v.Type == model.Number {
-		_, whole := v.AsInt()
-		return whole && t.Kind() == reflect.Int64
-	}
-	if t.Kind() == reflect.Interface {
-		return true
-	}
-	if v.Type != typeOf(t) {
-		return false
-	}
-	for _, f := range v.Fields {
-		if t.Kind() == reflect.Map && !fits(f.Value, t.Elem()) {
-			return false
-		}
-		if t.Kind() == reflect.Struct {
-			field, ok := fieldsOf(t)[f.Key]
-			if !ok || !fits(f.Value, field) {
-				return false
-			}
-		}
-	}
-	return !slices.ContainsFunc(v.Items, func(item *model.Value) bool { return !fits(item, t.Elem()) })
-}
-
-var knownFields parallel.Memo[reflect.Type, map[string]reflect.Type]
-
-// fieldsOf returns the types of a struct's fields, by their keys in JSON.
-func fieldsOf(t reflect.Type) map[string]reflect.Type {
-	return knownFields.Get(t, func() map[string]reflect.Type { return taggedFields(t) })
-}
-
-func taggedFields(t reflect.Type) map[string]reflect.Type {
-	fields := map[string]reflect.Type{}
-	for f := range t.Fields() {
-		key, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		if key == "" && f.Anonymous {
-			maps.Copy(fields, fieldsOf(f.Type))
-		} else if key != "" && key != "-" {
-			fields[key] = f.Type
-		}
-	}
-	return fields
-}
-
-func kustomizationFields() map[string]reflect.Type {
-	return fieldsOf(reflect.TypeFor[types.Kustomization]())
 }
 
 func (s *scanner) reportField(top model.Field, err error) {
@@ -98,7 +43,7 @@ func (s *scanner) reportField(top model.Field, err error) {
 	}
 	at := root.KeyPos(top.Key)
 	if key == top.Key {
-		known := slices.Sorted(maps.Keys(kustomizationFields()))
+		known := evaluate.FieldNames()
 		s.diags.Errorf(at, "unknown-field", "unknown field %q", top.Key).Hint = words.Suggest(top.Key, known)
 		return
 	}
