@@ -11,7 +11,7 @@ type History interface {
 
 // A BuildEdit is one field that a kustomization changed.
 type BuildEdit struct {
-	By        string // what it was, as in "patch" or "images entry"
+	By        string // what it was, as in "the patch" or "commonLabels"
 	Pos       Pos
 	Component Pos    // the one that it is a part of; nowhere if there is none
 	Path      string // a JSON pointer

@@ -64,12 +64,14 @@ type explanation struct {
 	Nowhere  string          `json:"nowhere,omitempty"`
 	Units    []explainedUnit `json:"units,omitempty"`
 
-	Decisions []*explainedDecision `json:"decisions,omitempty"`
-	Inputs    []*explainedInput    `json:"inputs,omitempty"`
-	Lost      []explainedLoss      `json:"lost,omitempty"`
-	Edits     []*explainedEdit     `json:"edits,omitempty"`
-	Withheld  []explainedAbsence   `json:"withheld,omitempty"`
-	Removals  []explainedAbsence   `json:"removals,omitempty"`
+	Decisions  []*explainedDecision  `json:"decisions,omitempty"`
+	Inputs     []*explainedInput     `json:"inputs,omitempty"`
+	BuildEdits []*explainedBuildEdit `json:"buildEdits,omitempty"`
+	Fallbacks  []*explainedFallback  `json:"fallbacks,omitempty"`
+	Lost       []explainedLoss       `json:"lost,omitempty"`
+	Edits      []*explainedEdit      `json:"edits,omitempty"`
+	Withheld   []explainedAbsence    `json:"withheld,omitempty"`
+	Removals   []explainedAbsence    `json:"removals,omitempty"`
 }
 
 type subjectRole string
@@ -121,19 +123,21 @@ type explainer struct {
 	reached model.ClusterSet
 
 	// These find what has been added already.
-	edits     map[editKey]*explainedEdit
-	decisions map[string]*explainedDecision
-	inputs    map[model.Input]*explainedInput
+	edits      map[editKey]*explainedEdit
+	buildEdits map[buildEditKey]*explainedBuildEdit
+	decisions  map[string]*explainedDecision
+	inputs     map[model.Input]*explainedInput
 }
 
 func newExplanation(plan *model.Plan, opts ExplainOptions) (*explanation, error) {
 	e := &explainer{
-		plan:      plan,
-		id:        opts.Subject,
-		scope:     plan.Clusters,
-		edits:     map[editKey]*explainedEdit{},
-		decisions: map[string]*explainedDecision{},
-		inputs:    map[model.Input]*explainedInput{},
+		plan:       plan,
+		id:         opts.Subject,
+		scope:      plan.Clusters,
+		edits:      map[editKey]*explainedEdit{},
+		buildEdits: map[buildEditKey]*explainedBuildEdit{},
+		decisions:  map[string]*explainedDecision{},
+		inputs:     map[model.Input]*explainedInput{},
 	}
 	e.explanation = explanation{APIVersion: apiVersion, Kind: "Explanation", Warnings: caveats(plan.Diagnostics)}
 	if opts.Cluster != nil {
@@ -149,6 +153,7 @@ func newExplanation(plan *model.Plan, opts ExplainOptions) (*explanation, error)
 	}
 	e.Clusters = e.reached.Intersect(e.scope).Names()
 	e.sortEdits()
+	e.sortBuildEdits()
 	return &e.explanation, readError(plan)
 }
 
@@ -178,6 +183,7 @@ func (e *explainer) object() {
 		view := newBindingView(b, deliveries, concerns)
 		e.addDecision(view, nil)
 		e.addInputs(view)
+		e.addBuilds(b, deliveries, true)
 		all = append(all, deliveries...)
 		e.addLosses(b, func(model.Rival) bool { return true })
 		e.addDeliveries(b, deliveries, model.ID{})
@@ -225,6 +231,7 @@ func (e *explainer) placement(p *model.Placement) {
 		view := newBindingView(b, b.Deliveries, func(model.ID) bool { return true })
 		e.addDecision(view, distinctObjects(b))
 		e.addInputs(view)
+		e.addBuilds(b, b.Deliveries, false)
 		e.addDeliveries(b, b.Deliveries, model.ID{})
 		e.addWithheld(b, model.ID{})
 	}

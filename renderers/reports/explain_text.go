@@ -28,6 +28,7 @@ func Explain(w io.Writer, plan *model.Plan, opts ExplainOptions) error {
 		t.decision(d)
 	}
 	t.inputs()
+	t.builds()
 	t.losses()
 	t.edits()
 	t.absences("Withheld", t.facts.Withheld)
@@ -243,7 +244,7 @@ func (t *explainText) edits() {
 		t.line(cyan, "  %s, by %s", edit.Path, withSource(edit.Policy.String(), edit.Policy.Source))
 		t.values(edit.Values)
 	}
-	if len(t.facts.Edits) == 0 && len(t.facts.Clusters) > 0 {
+	if len(t.facts.Edits)+len(t.facts.BuildEdits)+len(t.facts.Fallbacks) == 0 && len(t.facts.Clusters) > 0 {
 		t.line("", "")
 		t.line("", "No rule changes a field in this render.")
 	}

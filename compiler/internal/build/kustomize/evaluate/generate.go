@@ -173,11 +173,12 @@ func (s *set) absorb(generated *object, entry *model.Value) {
 		s.objects = append(s.objects, generated)
 		return
 	}
-	s.edit(i, cause{"generator", entry.Pos}, func(o *object) {
+	s.edit(i, cause{"the generator", entry.Pos}, func(o *object) {
 		root := generated.root
 		if behavior == "merge" {
 			root = withStrings(root, "data", o.data(), root.Get("data"))
 			root = withStrings(root, "binaryData", o.strings(o.root.Get("binaryData")), root.Get("binaryData"))
+			root = withFields(o.root, root.Fields) // it stays where it was first written
 		} else {
 			o.source = nil
 		}
@@ -237,7 +238,7 @@ func (s *set) addHashes() {
 		if !o.needsHash {
 			continue
 		}
-		s.edit(i, cause{"generator's hash", o.hashedBy}, func(o *object) {
+		s.edit(i, cause{"the generator's hash", o.hashedBy}, func(o *object) {
 			o.remember()
 			name := o.root.Get("metadata", "name")
 			o.root = o.root.With(newUntagged(name.Text+"-"+o.hash(), name.Pos), "metadata", "name")

@@ -31,7 +31,7 @@ func imageMatcher(name string, at model.Pos) func(image string) bool {
 
 func (s *set) setImage(entry *model.Value, specs types.FsSlice) {
 	matches := imageMatcher(text(entry, "name"), entry.Pos)
-	s.editAll(cause{"images entry", entry.Pos}, func(o *object) {
+	s.editAll(cause{"the images entry", entry.Pos}, func(o *object) {
 		if o.id.Kind == "CustomResourceDefinition" {
 			return
 		}

@@ -24,9 +24,10 @@ type object struct {
 	prefixes, suffixes []string
 	traits
 
-	vars        []string       // the names of those that take their value from it
-	linked      []*model.Value // the scalars that stand in several places: see [object.spread]
-	overwritten []overwriting  // of those, within the current step
+	spellings   map[*model.Value]string // the library's texts of the irregular scalars in source
+	vars        []string                // the names of those that take their value from it
+	linked      []*model.Value          // the scalars that stand in several places: see [object.spread]
+	overwritten []overwriting           // of those, within the current step
 }
 
 type traits struct {

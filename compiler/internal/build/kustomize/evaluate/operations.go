@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,7 +77,7 @@ func (s *set) applyOperations(operations []operation, target *selector, mayRenam
 		if !target.selectsForPatch(o) {
 			continue
 		}
-		s.edit(i, cause{"patch", at}, func(o *object) {
+		s.edit(i, cause{"the patch", at}, func(o *object) {
 			if o.doubts&longNumber != 0 {
 				decline(at, "JSON may round a number in this patch's target")
 			}
@@ -138,8 +139,8 @@ func mayBeEscaped(c rune) bool { return c < ' ' || c > '~' || strings.ContainsRu
 func isSpelledOneWay(v *model.Value) bool {
 	isOdd := func(v *model.Value) bool {
 		line, _ := lineAt(v.Pos)
-		word := strings.Contains(string(line), v.Text) && !strings.Contains(string(line), `\`)
-		return v.Type == model.Null || !word || (v.Type == model.Number && strings.ContainsAny(string(line), ".+"))
+		isAsJSON := v.Type != model.Number || (bytes.Contains(line, []byte(v.Text)) && !bytes.ContainsAny(line, ".+"))
+		return v.Type == model.Null || !isAsJSON || bytes.Contains(line, []byte(`\`))
 	}
 	return findScalar(v, isOdd) == nil
 }

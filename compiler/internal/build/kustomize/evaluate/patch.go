@@ -198,7 +198,7 @@ func retargeted(m, target *object) *object {
 type permissions struct{ name, kind bool }
 
 func (s *set) mergeInto(i int, m *object, allowed permissions) {
-	s.edit(i, cause{"patch", m.root.Pos}, func(o *object) {
+	s.edit(i, cause{"the patch", m.root.Pos}, func(o *object) {
 		if (o.doubts|m.doubts)&schemaComment != 0 {
 			decline(m.root.Pos, "this patch or its target has a comment that may be a schema")
 		}

@@ -23,7 +23,8 @@ const (
 // A reader turns what a file means to kubectl into what it means to the library,
 // which reads YAML 1.2 with dates.
 type reader struct {
-	doubts doubts // of the current document
+	doubts    doubts                  // of the current document
+	spellings map[*model.Value]string // likewise: see [object]
 
 	file  *model.File
 	lines [][]byte // of file, once they are needed
@@ -32,6 +33,7 @@ type reader struct {
 // document returns the root of one of the file's documents.
 func (r *reader) document(doc yaml.Document) *model.Value {
 	r.doubts = 0
+	r.spellings = nil
 	if hasSchemaComment(doc.Text) {
 		r.doubts = schemaComment
 	}
@@ -62,7 +64,7 @@ func (r *reader) string(v *model.Value) *model.Value {
 	}
 	checkPrintable(v.Text, v.Pos)
 	if text := folded(v); text != v.Text {
-		return &model.Value{Type: model.String, Style: v.Style | model.Irregular, Text: text, Pos: v.Pos}
+		return r.spelled(v.Text, &model.Value{Type: model.String, Style: v.Style, Text: text, Pos: v.Pos})
 	}
 	mayBeDate := v.Style == 0 && len(v.Text) >= len("2006-1-2") && v.Text[4] == '-'
 	if !mayBeDate || plainTag(v.Text) == kyaml.NodeTagString {
@@ -75,7 +77,17 @@ func (r *reader) string(v *model.Value) *model.Value {
 	if date == "" || strings.Contains(v.Text, ":") { // between brackets it would get quotes
 		decline(v.Pos, "a time is not in its usual form")
 	}
-	return &model.Value{Type: model.String, Style: model.Irregular | mistagged, Text: date, Pos: v.Pos}
+	return r.spelled(v.Text, &model.Value{Type: model.String, Style: mistagged, Text: date, Pos: v.Pos})
+}
+
+// spelled marks a new scalar as one for which the library has another text.
+func (r *reader) spelled(text string, v *model.Value) *model.Value {
+	if r.spellings == nil {
+		r.spellings = map[*model.Value]string{}
+	}
+	r.spellings[v] = text
+	v.Style |= model.Irregular
+	return v
 }
 
 // word reads a null, a boolean or a number.
@@ -98,7 +110,7 @@ func (r *reader) word(v *model.Value) *model.Value {
 	}
 	out := &model.Value{Type: meaning.Type, Text: meaning.Text, Exponent: meaning.Exponent, Pos: v.Pos}
 	if meaning.Text != word || meaning.Exponent {
-		out.Style = model.Irregular
+		return r.spelled(word, out)
 	}
 	return out
 }

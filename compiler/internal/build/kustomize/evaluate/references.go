@@ -54,7 +54,7 @@ func (s *set) mendReferences() {
 		if len(references) == 0 {
 			continue
 		}
-		s.edit(i, cause{what: "renaming"}, func(o *object) {
+		s.edit(i, cause{what: "following a renamed object"}, func(o *object) {
 			m := &mender{directory: d, referrer: o, subjectNamespaces: subjectNamespaces(o)}
 			v := visitor{at: o.root.Pos, set: m.field}
 			for _, r := range references {

@@ -62,7 +62,7 @@ func (s *set) replace(replacement *model.Value) {
 			}
 			for _, path := range paths {
 				c.checkSource(s)
-				s.edit(i, cause{"replacement", path.Pos}, func(o *object) { c.copyTo(o, path, target.Get("options")) })
+				s.edit(i, cause{"the replacement", path.Pos}, func(o *object) { c.copyTo(o, path, target.Get("options")) })
 			}
 		}
 	}

@@ -34,7 +34,7 @@ func readObjects(file File) (objects []*object) {
 	var queue []*object
 	for _, doc := range file.Documents {
 		root := r.document(doc)
-		queue = append(queue, &object{root: root, source: doc.Root, traits: traits{doubts: r.doubts}})
+		queue = append(queue, &object{root: root, source: doc.Root, spellings: r.spellings, traits: traits{doubts: r.doubts}})
 	}
 	for i := 0; i < len(queue); i++ {
 		o := queue[i]
@@ -54,7 +54,7 @@ func readObjects(file File) (objects []*object) {
 				if !direct {
 					item = mapScalars(item, readAsJSON)
 				}
-				queue = append(queue, &object{root: item, source: o.source.Get("items").Items[j], traits: o.traits})
+				queue = append(queue, &object{root: item, source: o.source.Get("items").Items[j], spellings: o.spellings, traits: o.traits})
 			}
 		}
 	}

@@ -177,6 +177,11 @@ func (o *object) asStrings(m *model.Value) *model.Value {
 		if v.Type == model.String && v.Style&(model.Irregular|untagged|mistagged) == 0 {
 			return v
 		}
+		if spelling, ok := o.spellings[v]; ok && !o.throughJSON {
+			return newString(spelling, v.Pos)
+		} else if ok && v.Type == model.String {
+			return newString(v.Text, v.Pos)
+		}
 		return newString(o.written(v), v.Pos)
 	})
 }

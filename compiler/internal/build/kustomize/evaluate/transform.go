@@ -117,7 +117,7 @@ func (s *set) setReplicas(entry *model.Value, specs types.FsSlice) {
 				continue
 			}
 			found = true
-			s.edit(i, cause{"replicas entry", entry.Pos}, func(o *object) {
+			s.edit(i, cause{"the replicas entry", entry.Pos}, func(o *object) {
 				set := func(old *model.Value) *model.Value { return o.overwrite(old, count) }
 				o.visit(specs[j:j+1], visitor{at: entry.Pos, creates: true, set: set})
 			})
