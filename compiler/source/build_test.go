@@ -41,7 +41,7 @@ func TestBuiltValuesPointAtTheirSource(t *testing.T) {
 	}
 	want := map[string]string{
 		"unchanged": "base/web.yaml:12:18", "retagged": "parts/on/kustomization.yaml:3:10", "patched": "prod/patch.yaml:4:18",
-		"added": "base/web.yaml:4:3", "key": "base/web.yaml:7:3",
+		"added": "prod/Kustomization.YML:4:21", "key": "base/web.yaml:7:3",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("positions (-want +got):\n%s", diff)
