@@ -13,7 +13,7 @@ type release struct {
 	namespaces []setting
 	// elsewhere is set if it installs on another cluster than its own.
 	elsewhere *setting
-	// unplaced is the field that it lacks, if it names no namespace for what it installs.
+	// unplaced says what it lacks, if nothing tells the namespace of what it installs.
 	unplaced string
 	// unconfined says what to set, if the controller would use its own rights for it.
 	unconfined string
@@ -111,7 +111,12 @@ var ownServer = []string{"", "https://kubernetes.default.svc"}
 
 func applicationSet(spec setting) release {
 	r := application(spec.at("template", "spec"))
-	overlays := []setting{spec.at("templatePatch").parsed().at("spec")}
+	patch := spec.at("templatePatch")
+	parsed := patch.parsed()
+	if parsed.value == nil && strings.Contains(patch.text(), "destination") {
+		r.unplaced = "a templatePatch that is plain YAML, or that leaves the destination alone"
+	}
+	overlays := []setting{parsed.at("spec")}
 	spec.at("generators").walk(func(s setting) {
 		if strings.HasSuffix(s.field, ".template.spec") {
 			overlays = append(overlays, s)
