@@ -18,6 +18,7 @@ var testFiles = []string{
 	"{cmd,compiler,model,renderers}/**/*_test.go",
 	"{cmd,compiler,model,renderers}/**/testdata/*.txtar",
 	"golden/commands/*.txtar",
+	"golden/released/*_test.go",
 	"golden/recorded/*.txt",
 }
 
