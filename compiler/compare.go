@@ -20,7 +20,7 @@ type Base struct {
 // returns what differs. If either has errors, the diff has only those.
 func DiffSources(ctx context.Context, sources *model.Sources, base Base, previous *model.Tree, opts Options) (*model.Diff, error) {
 	against := "the sources at " + base.Name
-	plan, err := Compile(ctx, sources, previous, opts)
+	plan, err := Rehearse(ctx, sources, previous, opts)
 	if err != nil || base.Sources == nil {
 		return namedDiff(ctx, against, plan, &model.Tree{}, err)
 	}
@@ -36,7 +36,7 @@ func DiffSources(ctx context.Context, sources *model.Sources, base Base, previou
 	if err != nil {
 		return namedDiff(ctx, against, basePlan, nil, err)
 	}
-	if cmp.Or(previous, &model.Tree{}).Lock == nil {
+	if cmp.Or(previous, &model.Tree{}).Lock == nil && len(opts.Without) == 0 {
 		// With no output, the guard has nothing to judge and no decision has a cause.
 		// Taking the base for rendered gives both, and is right if it changes no file.
 		onBase, err := Compile(ctx, sources, basePlan.Tree, opts)
@@ -47,19 +47,30 @@ func DiffSources(ctx context.Context, sources *model.Sources, base Base, previou
 	return namedDiff(ctx, against, plan, basePlan.Tree, nil)
 }
 
-// DiffLoss returns what losing the clusters of [Options.Without] would do. It renders the
-// whole fleet in memory first, so the diff lacks what else has yet to be rendered.
-func DiffLoss(ctx context.Context, sources *model.Sources, previous *model.Tree, opts Options) (*model.Diff, error) {
-	lossOpts := opts.plain()
-	lossOpts.Check = opts.Check
-	lossOpts.Rollout = false // the whole of the loss, and not its first step
-	lossOpts.Without = opts.Without
+// Rehearse is [Compile] for an outage of the clusters of [Options.Without], if there are
+// any. It renders the whole fleet in memory first, and takes that for the previous
+// output. So the plan has the outage alone, and not what else has yet to be rendered.
+func Rehearse(ctx context.Context, sources *model.Sources, previous *model.Tree, opts Options) (*model.Plan, error) {
+	if len(opts.Without) == 0 {
+		return Compile(ctx, sources, previous, opts)
+	}
+	opts.Rollout = false // the whole of the outage, and not its first step
+	outage := opts.plain()
+	outage.Check = opts.Check
+	outage.Preview = opts.Preview
+	outage.Without = opts.Without
 	opts.Without = nil
 	plan, err := Compile(ctx, sources, previous, opts)
-	if err == nil {
-		plan, err = Compile(ctx, sources, plan.Tree, lossOpts)
+	if err != nil {
+		return plan, err
 	}
-	return namedDiff(ctx, "the fleet with "+strings.Join(lossOpts.Without, ", "), plan, nil, err)
+	return Compile(ctx, sources, plan.Tree, outage)
+}
+
+// DiffLoss returns what [Rehearse] finds an outage to change.
+func DiffLoss(ctx context.Context, sources *model.Sources, previous *model.Tree, opts Options) (*model.Diff, error) {
+	plan, err := Rehearse(ctx, sources, previous, opts)
+	return namedDiff(ctx, "the fleet with "+strings.Join(opts.Without, ", "), plan, nil, err)
 }
 
 // plain returns the options less what they ask of this one render. The warnings of a

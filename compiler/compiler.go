@@ -24,6 +24,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/compiler/internal/patch"
 	"github.com/fleetc/fleetc/compiler/internal/read"
+	"github.com/fleetc/fleetc/compiler/internal/status"
 	"github.com/fleetc/fleetc/compiler/internal/units"
 	"github.com/fleetc/fleetc/model"
 )
@@ -38,13 +39,57 @@ var ErrFailed = errors.New("the sources have errors")
 // error, such as a previous output that cannot be read, there is no plan.
 func Compile(ctx context.Context, sources *model.Sources, previous *model.Tree, opts Options) (*model.Plan, error) {
 	log := &log{reading: slices.Clone(sources.Diagnostics)}
-	diags := &log.later
-	stopAtRevert(previous, opts, diags)
-
+	stopAtRevert(previous, opts, &log.later)
 	in := read.All(sources, cmp.Or(previous, &model.Tree{}), opts.reading(), &log.reading)
-	names := opts.resolve(in, diags)
+	names := opts.resolve(in, &log.later)
 	handover.Start(in, &log.reading)
-	decided := decide(in, names, log)
+
+	c := &compilation{in: in, opts: opts, names: names, log: log}
+	d, err := c.draft(ctx, supposition{})
+	if err == nil {
+		d, err = c.outlast(ctx, d)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if opts.Preview {
+		d.foretell()
+	}
+	plan := d.plan
+	plan.Diagnostics = d.log.settle(sources.Config, opts.Strict)
+	if plan.Diagnostics.Has(model.Error) {
+		plan.Tree = nil
+		return plan, ErrFailed
+	}
+	return plan, nil
+}
+
+// A compilation is what all drafts of a plan start from.
+type compilation struct {
+	in    *read.Inputs
+	opts  Options
+	names names
+	log   *log // of reading
+}
+
+// A draft is a plan whose diagnostics have yet to be settled.
+type draft struct {
+	plan     *model.Plan
+	log      *log
+	decided  *bind.Result
+	sound    bool              // every stage has run
+	refusals model.Diagnostics // the errors that say what a cluster would refuse
+}
+
+// draft runs the stages after reading.
+func (c *compilation) draft(ctx context.Context, supposed supposition) (*draft, error) {
+	in := c.in
+	opts := c.opts
+	names := c.names
+	log := c.log.clone()
+	diags := &log.later
+
+	decided := decide(in, names, supposed, log)
 	if err := cmp.Or(ctx.Err(), in.Previous.Err()); err != nil {
 		return nil, err
 	}
@@ -61,15 +106,15 @@ func Compile(ctx context.Context, sources *model.Sources, previous *model.Tree, 
 	partial := names.only != nil
 	checking := check.Options{Sound: sound, Partial: partial, Clusters: opts.Check}
 	refusals := check.Steps(in, decided, paced.Steps, checking, diags)
-	if opts.Preview {
-		foretell(refusals)
-	}
 	if !sound && !partial {
 		units.CheckAfter(in, placements(in), diags)
 	}
 	plan := newPlan(in, decided, paced)
 	if stop := units.StopMigration(in, opts.Migrate, diags); stop != nil && opts.Preview {
 		guard.Foretell(stop)
+	}
+	if sound && len(in.Lost) > 0 {
+		plan.Outage = status.Outage(in, paced.Steps, *diags)
 	}
 	if sound {
 		arranged := units.Arrange(in, decided, paced, opts.arranging(names), diags)
@@ -86,33 +131,34 @@ func Compile(ctx context.Context, sources *model.Sources, previous *model.Tree, 
 	if err := cmp.Or(ctx.Err(), in.Previous.Err()); err != nil {
 		return nil, err
 	}
-
-	plan.Diagnostics = log.settle(sources.Config, opts.Strict)
-	if plan.Diagnostics.Has(model.Error) {
-		plan.Tree = nil
-		return plan, ErrFailed
-	}
-	return plan, nil
+	return &draft{plan: plan, log: log, decided: decided, sound: sound, refusals: refusals}, nil
 }
 
-// foretell lets a preview show a change that a cluster would refuse.
-func foretell(refusals model.Diagnostics) {
-	for _, d := range refusals {
-		guard.Foretell(d)
+// foretell lets a preview show a change that the guard would stop, or a cluster refuse.
+func (d *draft) foretell() {
+	for _, diag := range d.log.later {
+		if diag.Severity == model.Error && diag.Code == "removal" {
+			guard.Foretell(diag)
+		}
 	}
-	if len(refusals) > 0 {
-		refusals.Sorted()[0].Caveat = "render will stop, since a cluster would refuse what it gets"
+	for _, refusal := range d.refusals {
+		guard.Foretell(refusal)
+	}
+	if len(d.refusals) > 0 {
+		d.refusals.Sorted()[0].Caveat = "render will stop, since a cluster would refuse what it gets"
 	}
 }
 
 // decide has each dialect bind its placements, and keeps the work that was asked for.
-func decide(in *read.Inputs, names names, log *log) *bind.Result {
-	input := &bind.Input{Inputs: in, Catalog: in.Catalog.WithoutApps(), Afresh: names.afresh}
+func decide(in *read.Inputs, names names, supposed supposition, log *log) *bind.Result {
+	afresh := func(id model.ID) bool { return names.afresh(id) || supposed.afresh[id] }
+	input := &bind.Input{Inputs: in, Catalog: in.Catalog.WithoutApps(), Afresh: afresh, Up: supposed.up}
 	byKubeFleet := kubefleet.Bind(input, &log.later)
 	byKarmada := karmada.Bind(input, byKubeFleet, &log.later)
 	byHubs := bind.Join(byKubeFleet, byKarmada)
 	all := bind.Join(byHubs, apps.Bind(input, byHubs, &log.reading))
 	handover.WarnOfDisagreement(in, byHubs, &log.later)
+	all.TraceOutage(input)
 	if names.only == nil {
 		return all
 	}

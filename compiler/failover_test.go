@@ -36,12 +36,8 @@ func TestATaintEvicts(t *testing.T) {
 		f.render().has(webID, replicas, "a=2 b=4").waitsFor("healthy on cluster b")
 		f.sync("b").render().has(webID, replicas, "b=4").on(settingsID, "b")
 	})
-	t.Run("but is guarded with nowhere to go", func(t *testing.T) {
-		divided(t, policy).clusters("a"+outage, "b"+outage).fails("removal")
-	})
-	t.Run("and never spares a StatefulSet the guard", func(t *testing.T) {
-		f := newFleet(t, "a", "b").set("apps", shop, deployment("web", 4)).set("policy", policy)
-		f.edit("apps", "Deployment", "StatefulSet").edit("policy", "Deployment", "StatefulSet").render().clusters("a"+outage, "b").fails("removal")
+	t.Run("but leaves a copy that has nowhere to go", func(t *testing.T) {
+		divided(t, policy).clusters("a"+outage, "b"+outage).render().on(webID, "a b").on(settingsID, "a b").says("removal-waits")
 	})
 }
 
@@ -111,7 +107,7 @@ func TestFailoverExcusesOnlyWhatIsTakenOver(t *testing.T) {
 			return f
 		}
 		start("c, d").render().on(webID, "c d").on(settingsID, "c d")
-		start("c").fails("removal").says("Deployment shop/web from cluster b").paste().render().on(webID, "c")
+		start("c").render().on(webID, "b c").says("leaves ConfigMap shop/settings and Deployment shop/web on cluster b").paste().render().on(webID, "c")
 	}
 }
 
@@ -130,7 +126,7 @@ func TestTheNamespaceWaits(t *testing.T) {
 
 	const claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, namespace: shop}}"
 	f = newFleet(t, "a", "b", "c").set("apps", shop, claim).set("policy", pickTwo).render()
-	f.clusters("a", "b", "c"+outage).fails("removal").paste().render().on(shopID, "a b")
+	f.clusters("a", "b", "c"+outage).render().on(shopID, "a b c").paste().render().on(shopID, "a b")
 }
 
 // ailing returns a fleet whose Deployment has begun to fail over from the clusters.

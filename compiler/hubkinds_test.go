@@ -164,6 +164,11 @@ func TestKubeFleetVersions(t *testing.T) {
 	f.edit("budget", "v1alpha1", "v1").render().warns("hub-differs")
 
 	inV1 := strings.NewReplacer("/v1beta1", "/v1", "name: shop}]", "name: shop, selectionScope: NamespaceWithResourceSelectors}]")
-	f = newFleet(t, "a").set("apps", shop).set("policy", inV1.Replace(placeShop(""))).fails("invalid-value")
-	f.edit("policy", "metadata: {", "metadata: {uid: u, ").render().on(shopID, "a")
+	newFleet(t, "a").set("apps", shop).set("policy", inV1.Replace(placeShop(""))).render().on(shopID, "a")
+}
+
+func TestPickFixedScalesToZero(t *testing.T) {
+	f := newFleet(t, "a").set("apps", shop).set("policy", placeShop("policy: {placementType: PickFixed, clusterNames: [a]}")).render()
+	f.edit("policy", "[a]", "[]").fails("removal").paste().render().on(shopID, "").warns()
+	f.edit("policy", ", clusterNames: []", "").render().on(shopID, "")
 }

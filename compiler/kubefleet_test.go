@@ -71,9 +71,6 @@ func TestWhatV1Lacks(t *testing.T) {
 		return newFleet(t, "a").set("apps", shop).set("policy", strings.Replace(document, "/v1beta1", "/v1", 1))
 	}
 	inV1(placeShop("strategy: {deleteStrategy: {propagationPolicy: Abandon}}")).fails("unknown-field")
-	inV1(kubeFleet("ClusterResourceOverride", "shop",
-		`clusterResourceSelectors: [{group: "", version: v1, kind: Namespace, name: shop, selectionScope: NamespaceWithResourceSelectors}], `+
-			"policy: {overrideRules: [{clusterSelector: {clusterSelectorTerms: []}, overrideType: Delete}]}")).fails("invalid-value")
 
 	f := inV1("{apiVersion: placement.kubernetes-fleet.io/v1beta1, kind: ResourceEnvelope, metadata: {name: e, namespace: shop}, data: {a: " + configMap("settings") + "}}")
 	f.set("placement", placeShop("")).fails("undeliverable").says("only version is v1beta1")

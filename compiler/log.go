@@ -14,7 +14,27 @@ import (
 type log struct {
 	reading model.Diagnostics
 	later   model.Diagnostics
+	excused map[*model.Diagnostic]bool // the warnings that an outage causes
 }
+
+func (l *log) clone() *log { return &log{reading: cloned(l.reading), later: cloned(l.later)} }
+
+func cloned(diags model.Diagnostics) (copies model.Diagnostics) {
+	for _, d := range diags {
+		copies = append(copies, new(*d))
+	}
+	return copies
+}
+
+func (l *log) excuse(d *model.Diagnostic) {
+	if l.excused == nil {
+		l.excused = map[*model.Diagnostic]bool{}
+	}
+	l.excused[d] = true
+}
+
+// counts reports whether d fails a strict run that has no error.
+func (l *log) counts(d *model.Diagnostic) bool { return d.Severity == model.Warning && !l.excused[d] }
 
 func (l *log) failed() bool { return l.reading.Has(model.Error) || l.later.Has(model.Error) }
 
@@ -55,7 +75,7 @@ func (l *log) settle(config model.Config, strict bool) model.Diagnostics {
 	diags := slices.Concat(l.reading, later)
 	diags = slices.DeleteFunc(diags, func(d *model.Diagnostic) bool { return waived(d, config.Ignore) }).Sorted()
 
-	first := slices.IndexFunc(diags, func(d *model.Diagnostic) bool { return d.Severity == model.Warning })
+	first := slices.IndexFunc(diags, l.counts)
 	if strict && first >= 0 && !diags.Has(model.Error) {
 		pos := diags[first].Pos
 		if pos.File != nil {

@@ -40,7 +40,8 @@ type Options struct {
 	// Migrate lets the render replace the units/ of an earlier release.
 	Migrate bool
 
-	// Without lists clusters to take out of the inventory, to see what losing them would do.
+	// Without rehearses an outage: the clusters are not ready, and have a NoExecute taint.
+	// Each entry is names with commas between them, or a label selector. The plan is not for writing.
 	Without []string
 
 	Reschedule    []string // placements that forget their earlier decisions
@@ -69,7 +70,6 @@ func (o Options) guarding(n names) guard.Options {
 		Forgotten: n.forgotten,
 		AllowAll:  o.AllowRemovals,
 		Partial:   n.only != nil,
-		Preview:   o.Preview,
 	}
 }
 

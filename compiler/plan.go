@@ -79,6 +79,7 @@ func newBinding(in *read.Inputs, p *model.Placement, s *pace.Step) *model.Bindin
 		Unfulfilled: s.Unfulfilled,
 		Shortfall:   s.Shortfall,
 		Verdict:     s.Verdict,
+		Displaced:   s.Displaced,
 		Withheld:    s.Withheld,
 		Deliveries:  s.Deliveries,
 		Holds:       s.Holds,

@@ -34,6 +34,8 @@ type Diagnostic struct {
 	Caveat string
 	// InDiff is set if a diff's removals and approvals say all that this does.
 	InDiff bool
+	// Yields is set on an error that is only a warning where an outage alone causes it.
+	Yields bool
 }
 
 // Related is a further place that a diagnostic points at.

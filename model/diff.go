@@ -35,6 +35,7 @@ type Diff struct {
 	Patches func() ([]Patch, error)
 
 	Counts DiffCounts
+	Outage *Outage // the plan's
 }
 
 // Changed reports whether any cluster's folder differs. The lock does not count.

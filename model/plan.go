@@ -24,6 +24,9 @@ type Plan struct {
 	// come to, and what waits after a failover.
 	Advised []string
 
+	// Outage is the verdict on losing the clusters of Options.Without, or nil.
+	Outage *Outage
+
 	// Enveloped has the objects inside each envelope among Objects.
 	Enveloped map[ID][]*Object
 
@@ -108,6 +111,10 @@ type Binding struct {
 	// Verdict says why a cluster is or is not a target. It is worked out when
 	// asked for.
 	Verdict func(*Cluster) Verdict
+
+	// Displaced holds the clusters that an outage drove it off or kept it from, and
+	// to which it has not come back.
+	Displaced ClusterSet
 
 	Withheld   []Withholding // what overrides keep from some targets
 	Deliveries []*Delivery   // what this render gives, in the order of their IDs

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fleetc/fleetc/compiler"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/renderers/reports"
 )
@@ -15,11 +16,14 @@ func checkCommand() *cli.Command {
 		Description: "Fails wherever render would, which includes what an API server would refuse in\n" +
 			"the patched objects. Warns of missing references, clusters that are asked for\n" +
 			"too much, and the like. Writes nothing.\n\n" +
+			"With --without-cluster it rehearses an outage, and fails if a workload would be\n" +
+			"lost or short of replicas, or a cluster over capacity.\n\n" +
 			"Examples:\n" +
 			"  fleetc check fleet\n" +
 			"  fleetc check --branch rendered --fetch --strict -o github\n" +
+			"  fleetc check --without-cluster region=eu\n" +
 			"  fleetc check -o gitlab > gl-code-quality-report.json",
-		Flags:  compileFlags(formatFlag("text", "github", "gitlab", "json")),
+		Flags:  compileFlags(formatFlag("text", "github", "gitlab", "json"), withoutClusterFlag()),
 		Action: withSession(check),
 	}
 }
@@ -30,7 +34,9 @@ func check(c *cli.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	plan, err := s.report(s.compile(sources, previous))
+	s.progress.stage("compiling")
+	s.options.Without = c.StringSlice("without-cluster")
+	plan, err := s.report(compiler.Rehearse(s.ctx, sources, previous, s.options))
 	if plan == nil {
 		return err
 	}
@@ -38,12 +44,18 @@ func check(c *cli.Context, s *session) error {
 	if printErr := s.printCheck(plan, c.String("output")); printErr != nil {
 		return printErr // and not the failed check, which would end the run without a word
 	}
+	if err == nil && plan.Outage != nil && !plan.Outage.Survived() {
+		return exitStatus(exitError)
+	}
 	return err
 }
 
 func (s *session) printCheck(plan *model.Plan, format string) error {
 	switch format {
 	case "json":
+		if plan.Outage != nil {
+			return reports.OutageJSON(s.stdout, plan)
+		}
 		return reports.CheckJSON(s.stdout, plan.Diagnostics)
 	case "gitlab":
 		return reports.CodeQuality(s.stdout, plan.Diagnostics, s.output.RepositoryPath)
@@ -51,6 +63,9 @@ func (s *session) printCheck(plan *model.Plan, format string) error {
 		if err := reports.Annotations(s.stdout, plan.Diagnostics, s.output.RepositoryPath); err != nil {
 			return err
 		}
+	}
+	if plan.Outage != nil && !plan.Diagnostics.Has(model.Error) {
+		return reports.Outage(s.stdout, plan.Outage, wantsColour(s.stdout))
 	}
 	_, err := fmt.Fprintln(s.stdout, reports.CheckResult(plan))
 	return err

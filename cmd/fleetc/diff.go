@@ -26,7 +26,7 @@ func diffCommand() *cli.Command {
 			"  fleetc diff --branch rendered --fetch -o markdown\n" +
 			"  fleetc diff --base main\n" +
 			"  fleetc diff --against 'old/${cluster}' --exit-code\n" +
-			"  fleetc diff --without-cluster paris",
+			"  fleetc diff --without-cluster region=eu",
 		Flags: compileFlags(
 			formatFlag("text", "markdown", "json"),
 			&cli.StringFlag{Name: "base", Usage: "compare with the sources at the git revision `REF`, and not with the output"},
@@ -34,10 +34,17 @@ func diffCommand() *cli.Command {
 				Name:  "against",
 				Usage: "compare each cluster with the manifests or kustomization in `DIR`, where ${cluster} is its name",
 			}),
-			&cli.StringSliceFlag{Name: "without-cluster", Usage: "show what losing the cluster `NAME` would do"},
+			withoutClusterFlag(),
 			switchFlag("", "exit-code", "exit with status 3 if any cluster changes"),
 		),
 		Action: withSession(diff),
+	}
+}
+
+func withoutClusterFlag() cli.Flag {
+	return &cli.StringSliceFlag{
+		Name:  "without-cluster",
+		Usage: "rehearse an outage of `CLUSTERS`: names, or a label selector such as region=eu",
 	}
 }
 
@@ -81,7 +88,7 @@ func diff(c *cli.Context, s *session) error {
 // that is rendered in memory. Errors in the sources are among the diff's diagnostics.
 func (s *session) againstOutput(c *cli.Context, sources *model.Sources, previous *model.Tree) (*model.Diff, error) {
 	s.progress.stage("comparing")
-	s.options.Without = list(c, "without-cluster")
+	s.options.Without = c.StringSlice("without-cluster")
 	switch {
 	case c.IsSet("base"):
 		base, err := s.loadBase(c.String("base"))
@@ -89,7 +96,7 @@ func (s *session) againstOutput(c *cli.Context, sources *model.Sources, previous
 			return nil, err
 		}
 		return compiler.DiffSources(s.ctx, sources, base, previous, s.options)
-	case s.options.Without != nil:
+	case len(s.options.Without) > 0:
 		return compiler.DiffLoss(s.ctx, sources, previous, s.options)
 	}
 	plan, err := compiler.Compile(s.ctx, sources, previous, s.options)

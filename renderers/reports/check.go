@@ -35,10 +35,21 @@ func withSeverity(diags model.Diagnostics, severity model.Severity) model.Diagno
 
 // CheckJSON writes the diagnostics as a CheckReport, which docs/json.md describes.
 func CheckJSON(w io.Writer, diags model.Diagnostics) error {
+	return checkJSON(w, diags, nil)
+}
+
+// OutageJSON is [CheckJSON] with the plan's verdict on an outage.
+func OutageJSON(w io.Writer, plan *model.Plan) error {
+	return checkJSON(w, plan.Diagnostics, plan.Outage)
+}
+
+func checkJSON(w io.Writer, diags model.Diagnostics, outage *model.Outage) error {
+	survived := outage == nil || outage.Survived()
 	return writeJSON(w, struct {
 		APIVersion  string           `json:"apiVersion"`
 		Kind        string           `json:"kind"`
 		Passed      bool             `json:"passed"`
+		Outage      *jsonOutage      `json:"outage,omitempty"`
 		Diagnostics []jsonDiagnostic `json:"diagnostics"`
-	}{apiVersion, "CheckReport", !diags.Has(model.Error), jsonDiagnostics(diags)})
+	}{apiVersion, "CheckReport", survived && !diags.Has(model.Error), newJSONOutage(outage), jsonDiagnostics(diags)})
 }

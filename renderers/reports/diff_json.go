@@ -44,6 +44,7 @@ func DiffJSON(w io.Writer, d *model.Diff) (err error) {
 		}),
 		Patches:     mapped(patches, newJSONPatch),
 		Counts:      jsonCounts(d.Counts),
+		Outage:      newJSONOutage(d.Outage),
 		Diagnostics: jsonDiagnostics(d.Diagnostics),
 	})
 }
@@ -86,6 +87,7 @@ type jsonDiff struct {
 	Holds         []jsonHold       `json:"holds"`
 	Patches       []jsonPatch      `json:"patches"`
 	Counts        jsonCounts       `json:"counts"`
+	Outage        *jsonOutage      `json:"outage,omitempty"`
 	Diagnostics   []jsonDiagnostic `json:"diagnostics"`
 }
 

@@ -64,6 +64,9 @@ func markdownChanges(b *strings.Builder, d *model.Diff) {
 			strings.Join(omitted, ", "))
 	}
 	b.WriteString(warnings + "**" + o.counts(d) + "**\n")
+	if d.Outage != nil {
+		b.WriteString(o.markdownOutage(d.Outage))
+	}
 }
 
 func markdownEntry(e diffEntry) string {

@@ -23,6 +23,9 @@ func Diff(w io.Writer, d *model.Diff, colour bool) error {
 		}
 	}
 	s.heading(plainText.counts(d), "")
+	if d.Outage != nil {
+		s.outage(d.Outage)
+	}
 	_, err := io.WriteString(w, s.String())
 	return err
 }

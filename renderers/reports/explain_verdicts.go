@@ -47,12 +47,13 @@ const (
 	outcomeReportOnly   model.Outcome = "report-only"
 	outcomeWithheld     model.Outcome = "withheld"
 	outcomeNotTakenOver model.Outcome = "not-taken-over"
+	outcomeNotBuilt     model.Outcome = "not-built"
 	outcomeDrifted      model.Outcome = "drifted"
 )
 
 var outcomeOrder = []model.Outcome{
 	model.Chosen, model.Remembered, outcomeDrifted, outcomeHeld, outcomeReportOnly,
-	outcomeNotTakenOver, outcomeWithheld, model.PassedOver, model.Filtered,
+	outcomeNotTakenOver, outcomeWithheld, outcomeNotBuilt, model.PassedOver, model.Filtered,
 }
 
 // A bindingView is a binding as far as it concerns the subject.
@@ -161,7 +162,18 @@ func (b bindingView) verdict(c *model.Cluster, subject model.ID) clusterVerdict 
 	if w, withheld := b.withheld[c]; withheld && !b.delivered.Has(c) {
 		return instead(outcomeWithheld, w.Policy.String()+" deletes it there", w.Pos)
 	}
+	if b.binding.Build != nil && b.binding.Targets.Has(c) && !b.delivered.Has(c) {
+		return instead(outcomeNotBuilt, "what the app builds for it has no "+b.lacking(subject), scheduled.Pos)
+	}
 	return clusterVerdict{Outcome: scheduled.Outcome, Reason: scheduled.Reason, Source: fileLine(scheduled.Pos)}
+}
+
+// lacking names what is explained, where a cluster gets none of it.
+func (b bindingView) lacking(subject model.ID) string {
+	if subject == b.binding.Placement.ID {
+		return "object"
+	}
+	return subject.String()
 }
 
 func describeBlocked(findings []model.Finding, subject model.ID) string {

@@ -24,6 +24,8 @@ type Input struct {
 	Catalog *catalog.Catalog
 	// Afresh reports whether a placement is to forget its earlier decisions.
 	Afresh func(placement model.ID) bool
+	// Up has, by the key of a binding, the clusters whose taints and readiness it is to overlook.
+	Up map[model.ID]model.ClusterSet
 }
 
 // Result is what one dialect, or all of them, have decided.
@@ -41,6 +43,7 @@ type Result struct {
 	// objects that it might apply to.
 	Touches  map[model.ID]func(*model.Object) bool
 	Requests []Request
+	Down     model.ClusterSet // the clusters that have an outage
 
 	// The rest is what a hub lends to the placements of no hub.
 	Rounds []func(o *model.Object, placement model.ID) []override.Round // its overrides

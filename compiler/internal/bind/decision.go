@@ -38,6 +38,7 @@ type Decision struct {
 
 // Failover is how a decision leaves clusters outside any rollout's budget.
 type Failover struct {
+	Up      model.ClusterSet // the clusters that count as up, whatever is said of them
 	Evicted model.ClusterSet // those that it has left, by failover or eviction
 	// Lingering holds are for copies that are on their way out. On the Unmark
 	// clusters they lose their keep marks, or they would be left running.
@@ -48,6 +49,7 @@ type Failover struct {
 	Timers    lock.Timers
 	Evictions []lock.Eviction
 	Barred    model.ClusterSet
+	Displaced model.ClusterSet
 }
 
 // Reasons are a decision's account of itself. Fields that model.Binding has too
@@ -74,5 +76,7 @@ type Reasons struct {
 
 // NewDecision returns a decision of the placement that has chosen nothing yet.
 func (in *Input) NewDecision(key model.ID, p *model.Placement, objects ...*model.Object) *Decision {
-	return &Decision{Key: key, Placement: p, Objects: objects, Previous: in.Previous.Lock.Binding(key)}
+	d := &Decision{Key: key, Placement: p, Objects: objects, Previous: in.Previous.Lock.Binding(key)}
+	d.Up = in.Up[key]
+	return d
 }

@@ -73,7 +73,7 @@ func (l ledger) add(clusters model.ClusterSet, demand kinds.Request) {
 // delivered before. So all is held against what is allocatable, but only the
 // growth against what is free.
 func (e *endState) checkCapacity(demands []kinds.Request, diags *model.Diagnostics) {
-	measured := e.Fleet.All.Filter(func(c *model.Cluster) bool { return len(c.Allocatable)+len(c.Available) > 0 })
+	measured := e.Fleet.All.Minus(e.Lost).Filter(func(c *model.Cluster) bool { return len(c.Allocatable)+len(c.Available) > 0 })
 	asked := ledger{}
 	for i, c := range e.copies {
 		if demands[i] != nil && !c.binding.Placement.ReportOnly {

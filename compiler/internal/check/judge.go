@@ -52,8 +52,9 @@ func newJudge(rule *rules.Rule, steps []*pace.Step) *judge {
 
 // breach reports a copy that breaks the rule on some clusters.
 func (j *judge) breach(c *inspected, clusters model.ClusterSet, found *findings, why string) *model.Diagnostic {
-	return found.on(c.objectCopy, clusters).Errorf(c.pos(), "rule", "%s breaks the rule %s: %s", c.ID, j.Name, why).
-		See(j.Pos, "the rule is here")
+	diag := found.on(c.objectCopy, clusters).Errorf(c.pos(), "rule", "%s breaks the rule %s: %s", c.ID, j.Name, why)
+	diag.Yields = true
+	return diag.See(j.Pos, "the rule is here")
 }
 
 // A sitting is one goroutine's use of a judge, for a run of copies.
@@ -94,8 +95,9 @@ func (s *sitting) hear(c *inspected, clusterValues []*model.Value, found *findin
 		return
 	}
 	if outside := clusters.Intersect(s.forbidden); len(outside) > 0 {
-		s.breach(c, outside, found, "it may go only to clusters with "+s.OnlyOn.Text).
+		diag := s.breach(c, outside, found, "it may go only to clusters with "+s.OnlyOn.Text).
 			See(c.binding.Placement.Pos, "%s sends it there", c.binding.Placement.ID)
+		diag.Yields = false // data that has left its region cannot be called back
 	}
 	if s.Spread != nil {
 		if replicas, counted := kinds.Replicas(c.object()); counted && replicas == 0 {

@@ -35,7 +35,7 @@ func Compare(ctx context.Context, plan *model.Plan, from *model.Tree) (*model.Di
 	c := &comparison{
 		plan:    plan,
 		from:    from,
-		diff:    &model.Diff{Approvals: plan.Approvals},
+		diff:    &model.Diff{Approvals: plan.Approvals, Outage: plan.Outage},
 		oldLock: lazyLock(from),
 		newLock: lazyLock(plan.Tree),
 	}

@@ -27,7 +27,6 @@ type Options struct {
 	Forgotten model.ClusterSet // whose folders go, while their objects stay
 	AllowAll  bool
 	Partial   bool // --only has frozen some steps
-	Preview   bool // what would stop the render is a note
 }
 
 // A Judgement is what the guard found.
@@ -65,56 +64,15 @@ func Judge(
 	if len(j.Needed) == 0 {
 		g.reportAhead(findings, diags)
 	}
-	g.reportWaiting(diags)
+	if len(in.Lost) == 0 { // a rehearsal leaves nothing to approve
+		g.reportWaiting(diags)
+	}
 	g.reportLeftRunning(findings, diags)
 	j.Advised = g.advised
 	j.Record = g.approvals.settle(opts.Partial, diags)
 	checkNames(in, diags)
 	return j
 }
-
-// Defer lets a failover go ahead where all that needs approval is what can safely stay
-// behind: a Namespace, or an unhealthy copy that no cluster takes over. No edit caused
-// those removals, so no one is at hand to approve them. The result keeps them waiting.
-func Defer(
-	in *read.Inputs, decided *bind.Result, paced *pace.Result, opts Options, diags *model.Diagnostics,
-) *pace.Result {
-	if opts.AllowAll || !slices.ContainsFunc(paced.Steps, func(s *pace.Step) bool { return len(s.FailingOver) > 0 }) {
-		return paced
-	}
-	waiting := map[*pace.Step]map[model.ID]model.ClusterSet{}
-	blocked := map[*pace.Step]model.ClusterSet{}
-	for _, f := range newJudge(in, decided, paced, opts).findings() {
-		if f.step == nil || !f.failover || !f.stops() {
-			continue
-		}
-		stays := f.Clusters.Filter(func(c *model.Cluster) bool { return mayWait(f.step, f.Object, c) })
-		blocked[f.step] = blocked[f.step].Union(f.Clusters.Minus(stays))
-		if waiting[f.step] == nil {
-			waiting[f.step] = map[model.ID]model.ClusterSet{}
-		}
-		waiting[f.step][f.Object] = waiting[f.step][f.Object].Union(stays)
-	}
-	for s, objects := range waiting {
-		for id, clusters := range objects {
-			objects[id] = clusters.Minus(blocked[s])
-			if len(objects[id]) == 0 {
-				delete(objects, id)
-			}
-		}
-	}
-	return paced.Wait(in, waiting, diags)
-}
-
-func mayWait(s *pace.Step, id model.ID, c *model.Cluster) bool {
-	if isNamespace(id) || s.Previous.Waiting.Has(c) {
-		return true
-	}
-	unhealthy := func(e lock.Eviction) bool { return e.Cluster == c && e.Cause == lock.Unhealthy }
-	return s.Stranded.Has(c) && slices.ContainsFunc(s.Evictions, unhealthy)
-}
-
-func isNamespace(id model.ID) bool { return id.Is("", "Namespace") }
 
 // Foretell turns an error that stops a render into the note that a preview gives.
 func Foretell(d *model.Diagnostic) {

@@ -53,8 +53,5 @@ func (g *judge) reportHazards(hazards []hazard, diags *model.Diagnostics) (neede
 	}
 	needed = slices.Compact(needed)
 	diag.Hint = g.howToApprove(needed)
-	if g.opts.Preview {
-		Foretell(diag)
-	}
 	return needed
 }

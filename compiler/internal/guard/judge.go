@@ -34,6 +34,7 @@ type judge struct {
 	emptySource func() model.Pos
 	residents   func() map[address][]model.ID
 	offers      func() map[model.ID][]offer
+	vacated     func() map[string]model.ClusterSet
 	heirs       map[model.ID]map[*model.Cluster]*pace.Step // by the key of a binding
 	uses        map[string]*uses                           // by namespace, or "" for the whole cluster
 }
@@ -64,6 +65,7 @@ func newJudge(in *read.Inputs, decided *bind.Result, paced *pace.Result, opts Op
 	g.emptySource = sync.OnceValue(func() model.Pos { return findEmptySource(in.Sources.Diagnostics) })
 	g.residents = sync.OnceValue(g.findResidents)
 	g.lineages = sync.OnceValue(g.findLineages)
+	g.vacated = sync.OnceValue(g.findVacated)
 	g.offers = sync.OnceValue(g.findOffers)
 	for _, inside := range decided.Enveloped {
 		for _, o := range inside {

@@ -61,7 +61,7 @@ func (g *judge) findLosses() (losses []*loss) {
 		for id, clusters := range by.record.Delivered {
 			if l := byID[id]; l != nil {
 				l.owners = append(l.owners, by)
-				l.relieved = l.relieved.Union(relieved.Intersect(clusters))
+				l.relieved = l.relieved.Union(relieved.Intersect(clusters)).Union(g.followsWorkloads(id, by.step, clusters))
 			}
 		}
 	}

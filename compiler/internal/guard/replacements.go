@@ -14,11 +14,11 @@ func (g *judge) relief(s *pace.Step) model.ClusterSet {
 		return nil
 	}
 	failedOver := s.FailingOver.Minus(s.Stranded)
-	spare := rescaled(s)
+	spare := rescaled(s).Union(replaced(s.Decision))
 	for _, d := range s.NeededBy {
 		if leader := g.steps[d.Key]; leader != nil {
 			failedOver = failedOver.Minus(leader.Stranded)
-			spare = spare.Union(rescaled(leader))
+			spare = spare.Union(rescaled(leader)).Union(replaced(d))
 		}
 	}
 	return failedOver.Union(spare)

@@ -45,9 +45,6 @@ func (g *judge) reportStop(
 		diag.Hint = strings.TrimSpace(diag.Caveat + "\n" + diag.Hint)
 		diag.InDiff = false
 	}
-	if g.opts.Preview {
-		Foretell(diag)
-	}
 	return append(entries, doubted...), doubted
 }
 
@@ -143,24 +140,6 @@ func (g *judge) reportAhead(findings []*finding, diags *model.Diagnostics) {
 		words.Count(objects, "object"), words.Clusters(clusters))
 	list(diag, ahead, func(f *finding) string { return f.Guard })
 	diag.Hint = g.advise(scopes(ahead))
-}
-
-// reportWaiting says what a failover has left behind. It is no warning, since strict
-// would then stop the failover.
-func (g *judge) reportWaiting(diags *model.Diagnostics) {
-	for _, s := range g.paced.Steps {
-		for _, id := range sortedIDs(s.Waiting) {
-			where := words.Clusters(s.Waiting[id])
-			diag := diags.Notef(s.Placement.Pos, "removal-waits",
-				"%s stays on %s after a failover, since removing it needs approval", id, where)
-			diag.About(s.Placement.ID)
-			if isNamespace(id) {
-				diag.Hint = g.advise([]scope{{id, s.Waiting[id]}})
-			} else {
-				diag.Hint = "it is unhealthy there, and no other cluster takes it over; a fix will reach it"
-			}
-		}
-	}
 }
 
 func (g *judge) reportLeftRunning(findings []*finding, diags *model.Diagnostics) {

@@ -32,8 +32,10 @@ type verdict struct {
 // stops reports whether the finding stops this render.
 func (f *finding) stops() bool {
 	due := !f.later || (f.early && !f.failover)
-	return f.Guard != "" && !f.Approved && due
+	return f.unapproved() && due
 }
+
+func (f *finding) unapproved() bool { return f.Guard != "" && !f.Approved }
 
 // open reports whether a rollout will come to the finding, and no entry covers it.
 func (f *finding) open() bool { return f.later && !f.failover && !f.covered && !f.LeftRunning }
@@ -63,7 +65,7 @@ func (g *judge) split(l *loss) (findings []*finding) {
 		s := sameness{placement: d.owner.record.Placement, cause: d.cause(l.id), leftRunning: l.kept.Has(c)}
 		s.step = d.owner.step
 		s.later = l.pending.Has(c)
-		s.failover = s.step != nil && s.step.FailingOver.Has(c)
+		s.failover = failsOverFrom(s.step, c)
 		if !s.leftRunning {
 			s.unsure = marked.Has(c)
 			s.guard, s.early = g.weigh(l, d, shrinks)

@@ -25,6 +25,8 @@ type Binding struct {
 	// Waiting holds the clusters that it has failed over from, where something stays
 	// because its removal is not approved.
 	Waiting model.ClusterSet `lock:"waiting"`
+	// Displaced holds the clusters that an outage drove it off or kept it from, until it is back.
+	Displaced model.ClusterSet `lock:"displaced"`
 
 	// Ties is "first" or "last": the name that won ties on the hub that it was imported from.
 	Ties string `lock:"ties"`

@@ -8,12 +8,13 @@ import (
 
 // A Decision is the scheduler's result, with hashes of what it was made from.
 type Decision struct {
-	Policy string  `lock:"policy"`
-	Object string  `lock:"object"`
-	Fleet  string  `lock:"fleet"` // the clusters that a spread was chosen from
-	Term   string  `lock:"term"`  // the entry of clusterAffinities in use
-	Deps   bool    `lock:"propagateDeps"`
-	Chosen []Group `lock:"chosen"`
+	Policy  string  `lock:"policy"`
+	Object  string  `lock:"object"`
+	Fleet   string  `lock:"fleet"` // the clusters that a spread was chosen from
+	Term    string  `lock:"term"`  // the entry of clusterAffinities in use
+	Deps    bool    `lock:"propagateDeps"`
+	Divided bool    `lock:"divided"` // the chosen clusters share the replicas
+	Chosen  []Group `lock:"chosen"`
 	Basis
 }
 

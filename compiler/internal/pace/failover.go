@@ -6,6 +6,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // findStranded pairs each cluster that the decision fails over from with one that it
@@ -46,14 +47,18 @@ func (r *Result) Wait(
 		s.keep(objects)
 		s.Waiting = objects
 		s.Holds = slices.Clone(s.Holds)
+		var names []string
+		var clusters model.ClusterSet
 		for _, id := range slices.SortedFunc(maps.Keys(objects), model.ID.Compare) {
-			s.waiting = s.waiting.Union(objects[id])
-			s.Holds = append(s.Holds, model.Hold{
-				Clusters: objects[id],
-				Reason:   model.HeldEvicting,
-				WaitsFor: "an approval to remove " + id.String(),
-			})
+			names = append(names, id.String())
+			clusters = clusters.Union(objects[id])
 		}
+		s.waiting = s.waiting.Union(clusters)
+		s.Holds = append(s.Holds, model.Hold{
+			Clusters: clusters,
+			Reason:   model.HeldEvicting,
+			WaitsFor: "an approval to remove " + words.Some(names),
+		})
 		steps[i] = s.Step
 	}
 	return assemble(in, steps, diags)

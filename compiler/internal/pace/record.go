@@ -46,6 +46,7 @@ func (s *Step) record() *lock.Binding {
 		Withdrawn: s.withdrawn,
 		Stranded:  stranded,
 		Waiting:   s.waiting,
+		Displaced: s.Displaced,
 		Ties:      s.Previous.Ties,
 		Paced:     s.rolling,
 		Timers:    slices.Concat(s.Timers, s.timers),

@@ -14,7 +14,6 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
 	"github.com/fleetc/fleetc/compiler/internal/read/taints"
 	"github.com/fleetc/fleetc/compiler/internal/schedule"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 )
 
@@ -26,7 +25,8 @@ type Inputs struct {
 	// lock knows. Fleet has just the former.
 	Clusters model.ClusterSet
 	Fleet    *schedule.Fleet
-	Kinds    kinds.Table // what the sources' scripts say of kinds
+	Lost     model.ClusterSet // those whose outage is rehearsed
+	Kinds    kinds.Table      // what the sources' scripts say of kinds
 	// Tainting is for the lock. The clusters have the taints that it tells of.
 	Tainting lock.Tainting
 	Previous *previous.Output
@@ -48,7 +48,7 @@ type Options struct {
 func All(sources *model.Sources, tree *model.Tree, opts Options, diags *model.Diagnostics) *Inputs {
 	join := previous.Open(tree)
 	objects := catalog.Build(sources, diags)
-	listed := without(copies(sources.Clusters), opts.Without, diags)
+	listed := copies(sources.Clusters)
 	if len(listed) == 0 && !diags.Has(model.Error) {
 		diags.Errorf(sourcesPos(sources), "empty-inventory", "the sources list no cluster").
 			Hintf("add an Inventory (apiVersion: fleetc.dev/v1), or the hub's cluster objects, " +
@@ -57,10 +57,15 @@ func All(sources *model.Sources, tree *model.Tree, opts Options, diags *model.Di
 	output, clusters := join(listed, diags)
 	now := opts.Now.Truncate(time.Second)
 	present := clusters.Filter(func(c *model.Cluster) bool { return !c.Retired })
+	lost := lose(present, opts.Without, diags)
 	tainting := taints.Apply(objects, present, output.Lock.Tainting, now, diags)
 	dumps := observed.Current(opts.Dumps, clusters, opts.Now, opts.MaxAge, diags)
 	table := script.Read(objects, now, diags)
+	for _, c := range lost {
+		delete(dumps, c.Name)
+	}
 	return &Inputs{
+		Lost:     lost,
 		Sources:  sources,
 		Catalog:  objects,
 		Clusters: clusters,
@@ -82,23 +87,6 @@ func copies(listed []*model.Cluster) (clusters model.ClusterSet) {
 		clusters = append(clusters, &own)
 	}
 	return clusters
-}
-
-// without returns the inventory less the clusters that --without-cluster names.
-func without(clusters model.ClusterSet, lost []string, diags *model.Diagnostics) model.ClusterSet {
-	names := clusters.Names()
-	for _, name := range lost {
-		if !slices.Contains(names, name) {
-			diag := diags.Errorf(model.Pos{}, "invalid-option", "--without-cluster: the inventory has no cluster %q",
-				name)
-			diag.Hint = words.Suggest(name, names)
-		}
-	}
-	left := clusters.Filter(func(c *model.Cluster) bool { return !slices.Contains(lost, c.Name) })
-	if len(left) == 0 && len(clusters) > 0 {
-		diags.Errorf(model.Pos{}, "invalid-option", "--without-cluster leaves no cluster")
-	}
-	return left
 }
 
 // sourcesPos is the place for a fault of the sources as a whole.

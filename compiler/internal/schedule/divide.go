@@ -16,6 +16,8 @@ type Division struct {
 	// Steady moves no replica from one tier to another: new ones go to the first
 	// tier with room, and the last tier shrinks first.
 	Steady bool
+	// FromCopies is set if each cluster has held all of the replicas so far.
+	FromCopies bool
 }
 
 // Divide returns the seats of n replicas among the candidates, filling each tier
@@ -67,7 +69,10 @@ func (d Division) divideTier(n int64, tier []Candidate) []Seat {
 	if !growing {
 		need = n
 		weight = func(c Candidate) int64 { return c.Held }
-		// A hub shrinks its stored result, where room plays no part in the order.
+	}
+	// A hub breaks ties by the order of its stored result. It stores a division by name,
+	// and copies as they were ranked, which is the order that the candidates come in.
+	if !growing && !d.FromCopies {
 		slices.SortFunc(tier, func(a, b Candidate) int { return cmp.Compare(a.Cluster.Index, b.Cluster.Index) })
 	}
 	if d.Aggregated {

@@ -41,7 +41,6 @@ func newEntry(written model.AppEntry, fleet model.ClusterSet) *entry {
 	return e
 }
 
-// named passes over a cluster that --without-cluster has taken out of the fleet.
 func named(fleet model.ClusterSet, names []string) model.ClusterSet {
 	clusters := make([]*model.Cluster, 0, len(names))
 	for _, name := range names {

@@ -96,15 +96,15 @@ func Begin(
 	decision = e.callOff(decision, in.Fleet.All)
 	e.open = slices.DeleteFunc(e.open, e.lift)
 
-	b.Barred = b.Previous.Barred.Filter(func(c *model.Cluster) bool { return len(schedule.Executing(c)) > 0 })
+	b.Barred = b.Previous.Barred.Minus(b.Up).Filter(func(c *model.Cluster) bool { return len(schedule.Executing(c)) > 0 })
 	targets := decision.Targets()
-	for _, c := range targets.Intersect(in.Fleet.Restricted) {
+	for _, c := range targets.Intersect(in.Fleet.Restricted).Minus(b.Up) {
 		if e.outstays(c) {
 			e.begin(c, tainted, decision)
 		}
 	}
 	if policy.Application != nil {
-		for _, c := range targets.Union(e.lifted).Minus(e.begun) {
+		for _, c := range targets.Union(e.lifted).Minus(e.begun).Minus(b.Up) {
 			if e.staysUnhealthy(c) && targets.Has(c) {
 				e.begin(c, unhealthy, decision)
 			}

@@ -47,6 +47,7 @@ func (s *scheduling) try(st *stage) ([]lock.Group, *failure) {
 		Backwards:  s.backwards(),
 		Afresh:     s.rebalancer != "",
 		Steady:     s.spills(),
+		FromCopies: s.previous.Policy != st.hash && !s.previous.Divided,
 	}
 	seats, err := division.Divide(s.demand.Replicas, candidates)
 	if err != nil {

@@ -1,6 +1,7 @@
 package karmada
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/inventory"
@@ -41,6 +42,18 @@ func (s *scheduling) refused(set model.ClusterSet) model.ClusterSet {
 
 // admit checks c's taints, readiness and APIs; nil means that it passes.
 func (s *scheduling) admit(c *model.Cluster) *schedule.Rejection {
+	if c.APIs != nil && !c.APIs[model.API{APIVersion: s.APIVersion(), Kind: s.Kind}] {
+		unlisted := schedule.Reject(c.Pos, "it does not list %s of %s among its APIs", s.Kind, s.APIVersion())
+		return cmp.Or(s.tolerate(c), unlisted)
+	}
+	return s.tolerate(c)
+}
+
+// tolerate checks c's taints and readiness; nil means that it passes.
+func (s *scheduling) tolerate(c *model.Cluster) *schedule.Rejection {
+	if s.decision.Up.Has(c) {
+		return nil
+	}
 	if rejection := schedule.FilterTaints(c.Taints, s.policy.tolerations); rejection != nil {
 		return rejection
 	}
@@ -54,9 +67,6 @@ func (s *scheduling) admit(c *model.Cluster) *schedule.Rejection {
 		if !slices.ContainsFunc(s.policy.tolerations, func(t schedule.Toleration) bool { return t.Tolerates(taint) }) {
 			return schedule.Reject(c.Pos, "it is %s", state)
 		}
-	}
-	if c.APIs != nil && !c.APIs[model.API{APIVersion: s.APIVersion(), Kind: s.Kind}] {
-		return schedule.Reject(c.Pos, "it does not list %s of %s among its APIs", s.Kind, s.APIVersion())
 	}
 	return nil
 }

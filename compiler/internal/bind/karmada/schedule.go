@@ -60,6 +60,7 @@ func (o *object) schedule(diags *model.Diagnostics) {
 		spent := o.hub.rebalancers.remaining(s.previous.Rebalancers)
 		b.Cause = s.due(st, fleet)
 		if b.Cause == "" {
+			b.Choice.Divided = s.divides()
 			b.Steps = append(b.Steps,
 				"The earlier decision stands, since nothing changed that makes the scheduler run again.")
 		} else {
@@ -191,7 +192,7 @@ func (s *scheduling) run(first int) *stage {
 		st := &stages[i]
 		chosen, f := s.try(st)
 		if f == nil {
-			b.Choice = lock.Decision{Policy: st.hash, Term: st.name, Chosen: chosen}
+			b.Choice = lock.Decision{Policy: st.hash, Term: st.name, Divided: s.divides(), Chosen: chosen}
 			return st
 		}
 		if failed == nil {

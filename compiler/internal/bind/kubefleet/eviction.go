@@ -116,7 +116,7 @@ func (p *placement) evict(evictions []*eviction, diags *model.Diagnostics) (evic
 	chosen := p.decision.Previous.Targets()
 	if p.spec.Policy.Type != pickFixed {
 		// A MemberCluster cannot have such a taint, but other inventories can.
-		evicted = chosen.Intersect(p.in.Fleet.Restricted).Filter(func(c *model.Cluster) bool {
+		evicted = chosen.Intersect(p.in.Fleet.Restricted).Minus(p.decision.Up).Filter(func(c *model.Cluster) bool {
 			return schedule.FilterTaints(schedule.Executing(c), p.tolerations()) != nil
 		})
 	}

@@ -41,15 +41,18 @@ func (p *placement) matching() (matching model.ClusterSet, err error) {
 
 // admit applies the filters that do not depend on affinity; nil means that c passes.
 func (p *placement) admit(c *model.Cluster) *schedule.Rejection {
+	up := p.decision.Up.Has(c)
 	switch {
 	case c.Deleting:
 		return schedule.Reject(c.Pos, "it is leaving the fleet")
-	case c.Readiness != model.Ready:
+	case c.Readiness != model.Ready && !up:
 		return schedule.Reject(c.Pos, "it is not joined and healthy")
 	case p.spec.Policy.Type == pickFixed:
 		return nil
 	case p.Namespace != "" && c.Namespaces != nil && !c.Namespaces[p.Namespace]:
 		return schedule.Reject(c.Pos, "it does not report the namespace %s", p.Namespace)
+	case up:
+		return nil
 	default:
 		return schedule.FilterTaints(c.Taints, p.tolerations())
 	}

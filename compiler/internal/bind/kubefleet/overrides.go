@@ -179,7 +179,6 @@ func readOverride(
 	}
 	o.selectors = slices.DeleteFunc(o.selectors, func(s resourceSelector) bool { return s.Value == nil })
 	for _, s := range o.selectors {
-		s.checkScope(o.d, object)
 		o.checkSelector(reachable, s)
 		o.warnOfEmptyMaps(reachable.Lookup(o.query(s).ID), spec.Policy.Rules)
 	}

@@ -37,7 +37,7 @@ func (p *placement) validate(o *model.Object) {
 			"a hub never schedules a placement with a dot in its name, and fleetc does").
 			Hintf("if it lay dormant on a hub, check that its objects are meant to be delivered")
 	}
-	p.validateSelectors(o)
+	p.validateSelectors()
 	p.validatePolicy()
 	p.readStrategy(o.Version)
 	for _, key := range []string{"revisionHistoryLimit", "statusReportingScope"} {
@@ -60,7 +60,7 @@ func (p *placement) validatePolicy() {
 	}
 }
 
-func (p *placement) validateSelectors(o *model.Object) {
+func (p *placement) validateSelectors() {
 	namespaces := 0
 	for _, s := range p.spec.ResourceSelectors {
 		if s.isNamespace() {
@@ -69,7 +69,6 @@ func (p *placement) validateSelectors(o *model.Object) {
 	}
 	for _, s := range p.spec.ResourceSelectors {
 		switch {
-		case !s.checkScope(p.d, o):
 		case s.SelectionScope == withSelectors && s.isNamespace() &&
 			(s.Name == "" || s.LabelSelector != nil || namespaces > 1):
 			p.d.Errorf(s.At(), "invalid-policy",
@@ -84,17 +83,6 @@ func (p *placement) validateSelectors(o *model.Object) {
 		p.d.Errorf(p.spec.At("statusReportingScope"), "invalid-policy",
 			"NamespaceAccessible needs exactly one Namespace selector")
 	}
-}
-
-// checkScope reports an error, and returns false, if o's version lacks the selectionScope.
-// A hub prints in v1 what it would not take in v1, so an object from a hub passes.
-func (s resourceSelector) checkScope(d *decode.Decoder, o *model.Object) bool {
-	if s.SelectionScope != withSelectors || o.Version != "v1" || hubs.FromServer(o) {
-		return true
-	}
-	d.Errorf(s.At("selectionScope"), "invalid-value", "%s does not exist in v1", withSelectors).
-		Hintf("use the apiVersion %s/v1beta1", group)
-	return false
 }
 
 func parseSelector(d *decode.Decoder, fleet *schedule.Fleet, written *schedule.LabelSelector) *schedule.Selector {
@@ -147,9 +135,6 @@ func (p *placement) validateType() {
 
 func (p *placement) validateClusterNames() {
 	policy := p.spec.Policy
-	if names := policy.Value.Get("clusterNames"); names.Absent() || names.Is(model.List) && len(names.Items) == 0 {
-		p.d.Errorf(policy.At("clusterNames"), "missing-field", "PickFixed needs clusterNames")
-	}
 	for i, name := range policy.ClusterNames {
 		at := policy.At("clusterNames").Items[i]
 		switch {
