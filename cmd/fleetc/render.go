@@ -24,7 +24,7 @@ func renderCommand() *cli.Command {
 			"Examples:\n" +
 			"  fleetc render fleet --out rendered\n" +
 			"  fleetc render --branch rendered --push\n" +
-			"  fleetc render --cluster paris | kubectl diff -f -",
+			"  fleetc render --cluster paris | kubectl --context paris diff -f -",
 		Flags: compileFlags(
 			&cli.StringFlag{Name: "cluster", Usage: "print the objects of cluster `NAME`, and write nothing"},
 			switchFlag("", "push", "fetch the branch, check the change against its tip, and push one commit"),

@@ -8,7 +8,7 @@ import (
 
 // The steps that all imports have. A step is a sentence, and then a command on each line.
 
-const publishStep = "Commit these files, and publish the output:\n" +
+const publishStep = "Commit and push these files, and publish the output:\n" +
 	"fleetc render --branch rendered --push"
 
 func bootstrapStep(flags string) string {

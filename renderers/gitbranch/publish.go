@@ -215,6 +215,10 @@ func (p *publisher) superseded(ctx context.Context) (note string, err error) {
 		return "", fmt.Errorf("%s has no source branch %s; push it, or name the right one with --source-branch",
 			web.WithoutCredentials(p.from.remote), p.from.name)
 	}
+	if p.repo.isAncestor(ctx, tip, p.source.commit) {
+		return "", fmt.Errorf("HEAD has commits that %s/%s lacks, and only its tip is published; push or merge them first",
+			web.WithoutCredentials(p.from.remote), p.from.name)
+	}
 	return fmt.Sprintf("nothing was published: HEAD is %s, but %s/%s is at %s, and only its tip is published",
 		short(p.source.commit), web.WithoutCredentials(p.from.remote), p.from.name, short(tip)), nil
 }

@@ -166,6 +166,10 @@ func TestPublishRefusals(t *testing.T) {
 	dirty.write(files{"fleet/new.yaml": ""})
 	_, err = dirty.publish("", compileTo("1"))
 	wantError(t, err, `"fleet/new.yaml"; commit or remove`)
+	ahead := origin.clone()
+	ahead.commit("Not pushed", nil)
+	_, err = ahead.publish("", compileTo("1"))
+	wantError(t, err, "HEAD has commits that origin/main lacks")
 	_, err = origin.clone("--sparse").publish("", compileTo("1"))
 	wantError(t, err, "not checked out")
 
