@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fleetc/fleetc/compiler"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/secret"
 	"github.com/fleetc/fleetc/renderers/argocd"
@@ -135,6 +136,9 @@ func (b *bootstrap) print(write func(io.Writer) error) error {
 		return err
 	}
 	b.progress.stop()
+	if b.diags.Has(model.Error) {
+		return errors.Join(compiler.ErrFailed, printDiagnostics(b.stderr, b.diags))
+	}
 	_, err := objects.WriteTo(b.stdout)
 	return errors.Join(err, printDiagnostics(b.stderr, b.diags))
 }
@@ -171,7 +175,7 @@ func bootstrapFlux(c *cli.Context, s *session) error {
 		return err
 	}
 	if b.oci == "" && opts.Secret == "" && !strings.HasPrefix(b.url, "http") {
-		b.diags.Warnf(model.Pos{}, "ssh-without-secret", "Flux cannot fetch over SSH without a key").
+		b.diags.Errorf(model.Pos{}, "ssh-without-secret", "Flux cannot fetch over SSH without a key").
 			Hintf("make one with flux create secret git, and name it with --secret; or give an https:// --url")
 	}
 	return b.print(func(w io.Writer) error { return flux.Write(w, opts) })

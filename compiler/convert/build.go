@@ -47,9 +47,10 @@ func (r *repository) start(p string) model.Pos {
 
 // kustomizationIn returns the path of a folder's kustomization, or "" if it has none.
 func (r *repository) kustomizationIn(dir string) string {
-	for _, name := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
-		if info, err := fs.Stat(r, path.Join(dir, name)); err == nil && !info.IsDir() {
-			return path.Join(dir, name)
+	entries, _ := fs.ReadDir(r, dir) // what cannot be read has none
+	for _, e := range entries {
+		if file := path.Join(dir, e.Name()); kustomize.Is(r.files, path.Join(r.files.Dir, file)) {
+			return file
 		}
 	}
 	return ""

@@ -60,7 +60,9 @@ func namespaceCause(t today, plan *model.Plan, m mismatch) string {
 	bare := m.id
 	bare.Namespace = ""
 	twin := func(o *model.Output) bool {
-		return o.Is(m.id.Group, m.id.Kind) && o.Name == m.id.Name && (o.Namespace == "") != (m.id.Namespace == "") && o.Clusters.Has(m.cluster)
+		sameName := o.Is(m.id.Group, m.id.Kind) && o.Name == m.id.Name
+		otherScope := (o.Namespace == "") != (m.id.Namespace == "")
+		return sameName && otherScope && o.Clusters.Has(m.cluster)
 	}
 	switch {
 	case m.had == nil && m.id != bare && t.objects[m.cluster.Name][bare] != nil:

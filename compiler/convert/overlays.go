@@ -15,8 +15,8 @@ import (
 // Overlays proposes apps and an inventory for the kustomize overlays below dir.
 //
 // A folder's name is taken for an environment or a cluster if overlays of one base
-// differ in just that part of their paths. An overlay that builds on the overlay of
-// an environment is for a cluster of that environment, unless the two stand side by side.
+// differ in just that part of their paths. An overlay in a folder of clusters that
+// builds on the overlay of an environment is for a cluster of that environment.
 func Overlays(ctx context.Context, dir string, opts source.Options) *Import {
 	im := &Import{}
 	repo, err := openRepository(ctx, dir, opts)

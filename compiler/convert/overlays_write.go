@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 )
@@ -57,23 +58,26 @@ func (s *survey) clusters() (fleet []listedCluster) {
 }
 
 // isEnvironmentOf reports whether an overlay's base is that of its environment, all of
-// whose apps the cluster then gets. One of the same rank, as in overlays/a and
-// overlays/b, is another cluster's.
+// whose apps the cluster then gets. The folders must say which of the two is which:
+// overlays/a may build on overlays/b, and both be clusters.
 func (s *survey) isEnvironmentOf(base, dir string) bool {
 	env := s.targetOf(base)
 	target := s.targetOf(dir)
 	if !s.isOverlay(base) || env == "" || env == target {
 		return false
 	}
-	sameRank := above(base, env) == above(dir, target)
-	return !sameRank && !namesCluster(base, env) && !slices.Contains(stages, target)
+	isCluster := above(dir, target) == "clusters" || above(dir, target) == env
+	isEnvironment := slices.Contains(stages, env) || slices.Contains(parents, above(base, env))
+	return isCluster && isEnvironment && !namesCluster(base, env)
 }
 
 // above returns the name of the folder that holds a target's, or "".
 func above(dir, target string) string {
 	parts := strings.Split(dir, "/")
-	if at := slices.Index(parts, target); at > 0 {
-		return parts[at-1]
+	for at, part := range slices.Backward(parts) {
+		if part == target && at > 0 {
+			return parts[at-1]
+		}
 	}
 	return ""
 }
@@ -276,15 +280,20 @@ func (s *survey) reportLeftOut(fleet []listedCluster, apps []*overlayApp, diags 
 // overlaysToday builds the overlay of each app and cluster on its own.
 func overlaysToday(repo *repository, fleet []listedCluster, apps []*overlayApp) today {
 	t := today{name: "what kustomize builds", normal: withoutFluxLabels}
-	built := map[string][]*model.Value{}
+	var dirs []string
 	for _, app := range apps {
-		for _, c := range fleet {
-			dir := app.dirs[c.Name]
-			if _, known := built[dir]; !known && dir != "" {
-				built[dir], _ = repo.build(dir, nil) // compiling the import reports the faults
-			}
-			for _, root := range built[dir] {
-				t.add(c.Name, model.NewObject(root).ID, root)
+		dirs = slices.AppendSeq(dirs, maps.Values(app.dirs))
+	}
+	slices.Sort(dirs)
+	dirs = slices.Compact(dirs)
+	// Compiling the import reports the faults.
+	built := make([][]*model.Value, len(dirs))
+	parallel.Each(len(dirs), func(i int) { built[i], _ = repo.build(dirs[i], nil) })
+	for _, app := range apps {
+		for cluster, dir := range app.dirs {
+			i, _ := slices.BinarySearch(dirs, dir)
+			for _, root := range built[i] {
+				t.add(cluster, model.NewObject(root).ID, root)
 			}
 		}
 	}

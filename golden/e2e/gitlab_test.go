@@ -23,7 +23,7 @@ func TestGitLabRecipe(t *testing.T) {
 	run := func(job string, clone workspace) {
 		clone.run("git", "checkout", "--detach")
 		clone.run("git", "config", "url."+w.path("remote.git")+".insteadOf", "https://fleetc:token@localhost/fleet.git")
-		clone.with("CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main", "CI_COMMIT_BRANCH=main",
+		clone.with("CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main", "CI_DEFAULT_BRANCH=main",
 			"FLEET_TOKEN=token", "CI_SERVER_FQDN=localhost", "CI_PROJECT_PATH=fleet",
 			"FLEETC_CACHE="+clone.path(".fleetc-cache"),
 		).run("bash", "-e", "-c", strings.Join(jobs[job].Script, "\n"))
@@ -42,7 +42,7 @@ spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 `)
 	author.merge("Add a volume")
 	run("publish", w.checkout("publish", "main"))
-	w.contains(w.published("clusters/staging/kustomization.yaml"), "persistentvolumeclaim_data")
+	w.contains(w.published("clusters/staging/hello/kustomization.yaml"), "persistentvolumeclaim_data")
 	run("baseline", w.checkout("baseline", "main"))
 	w.contains(w.read("baseline/.fleetc-reports/findings.json"), "[")
 

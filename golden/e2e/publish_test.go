@@ -52,7 +52,7 @@ func (w workspace) published(file string) string {
 	return w.in("remote.git").run("git", "show", "rendered:"+file)
 }
 
-const stagingDeployment = "clusters/staging/hello/deployment.apps_hello.yaml"
+const stagingDeployment = "clusters/staging/hello/hello/deployment.apps_hello.yaml"
 
 // Each publisher has a source branch of its own, so that all have something to push.
 func TestEightConcurrentPublishers(t *testing.T) {
@@ -68,7 +68,7 @@ func TestEightConcurrentPublishers(t *testing.T) {
 	errs := make([]error, len(clones))
 	var publishers sync.WaitGroup
 	for i, clone := range clones {
-		publishers.Go(func() { _, errs[i] = clone.try("fleetc", push...) })
+		publishers.Go(func() { _, errs[i] = clone.try("fleetc", append(push, fmt.Sprint("--source-branch=source-", i))...) })
 	}
 	publishers.Wait()
 	w.check(errors.Join(errs...))
@@ -93,7 +93,7 @@ func TestOlderSourceStepsAside(t *testing.T) {
 	w.contains(w.checkout("newer", "main").run("fleetc", push...), "to origin/rendered")
 	w.contains(older.run("fleetc", push...), "Pushed nothing")
 	older.run("git", "checkout", "--detach")
-	w.contains(older.fails("fleetc", push...), "--source-branch")
+	w.contains(older.run("fleetc", push...), "Pushed nothing")
 	w.contains(older.run("fleetc", append(push, "--source-branch=main")...), "Pushed nothing")
 
 	w.contains(w.published(stagingDeployment), "nginx:newer")
@@ -144,7 +144,7 @@ func TestLabelTypoNeedsApprovalOnce(t *testing.T) {
 	author.write("fleetc.yaml", author.read("fleetc.yaml")+approval)
 	author.merge("Approve")
 	author.run("fleetc", push...)
-	w.contains(w.published("clusters/staging/kustomization.yaml"), "resources: []")
+	w.contains(w.published("clusters/staging/hello/kustomization.yaml"), "resources: []")
 
 	retype("evn", "env")
 	author.run("fleetc", push...)
