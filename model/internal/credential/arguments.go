@@ -12,7 +12,7 @@ var passwordFlags = map[string]string{
 	"mongo": "-p", "mongosh": "-p", "mongodump": "-p", "mongorestore": "-p",
 	"sshpass": "-p", "cqlsh": "-p", "login": "-p", // as in docker login and az login
 	"ldapsearch": "-w", "ldapadd": "-w", "ldapmodify": "-w",
-	"mosquitto_pub": "-P", "mosquitto_sub": "-P", "sqlcmd": "-P",
+	"mosquitto_pub": "-P", "mosquitto_sub": "-P", "sqlcmd": "-P", //nolint:misspell // the broker is spelled so
 }
 
 // MySQL's clients take the password in one word with -p.
