@@ -73,7 +73,8 @@ func loadDump(folder string, diags *model.Diagnostics) *model.Dump {
 	d := &model.Dump{Objects: map[model.ID]*model.Object{}}
 	markerPath := filepath.Join(folder, dump.MarkerFile)
 	marker := readMarker(markerPath, d, diags)
-	if diags.Has(model.Error) || marker != nil && len(d.Asked) == 0 {
+	nothingAsked := marker != nil && len(d.Asked) == 0
+	if diags.Has(model.Error) || nothingAsked {
 		return nil
 	}
 	files, whole := readDumpFiles(folder, d, diags)

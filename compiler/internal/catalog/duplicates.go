@@ -109,5 +109,6 @@ func looksLikePatch(e, whole entry) bool {
 	}
 	lacks := func(keys ...string) bool { return e.Root.Get(keys...) == nil && whole.Root.Get(keys...) != nil }
 	named := func(e entry) bool { return strings.Contains(strings.ToLower(filepath.Base(e.Pos().Path())), "patch") }
-	return lacks("spec", "selector") || lacks("spec", "template") || lacks("spec") || named(e) && !named(whole)
+	isFragment := lacks("spec", "selector") || lacks("spec", "template") || lacks("spec")
+	return isFragment || (named(e) && !named(whole))
 }

@@ -24,8 +24,8 @@ var (
 	dataKey     = nameRule{isDataKey, `at most 253 letters, digits, "-", "_" and "."`}
 )
 
-func isLower(c byte) bool        { return 'a' <= c && c <= 'z' || '0' <= c && c <= '9' }
-func isAlphanumeric(c byte) bool { return isLower(c) || 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool        { return ('a' <= c && c <= 'z') || ('0' <= c && c <= '9') }
+func isAlphanumeric(c byte) bool { return isLower(c) || ('A' <= c && c <= 'Z') }
 
 // isWord reports whether s is made of letters, with any of the joiners between them.
 func isWord(s string, letter func(byte) bool, joiners string) bool {

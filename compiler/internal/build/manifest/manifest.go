@@ -78,7 +78,7 @@ func appendObject(objects []model.Document, doc yaml.Document, diags *model.Diag
 	itemKind, named := strings.CutSuffix(list.Get("kind").AsString(), "List")
 	items := list.Get("items")
 	switch {
-	case !named || items == nil && itemKind != "":
+	case !named || (items == nil && itemKind != ""):
 		return append(objects, model.Document{Root: doc.Root, Verbatim: verbatim(doc)})
 	case secret.Encrypted(list):
 		diags.Errorf(list.KeyPos("sops"), "unsupported",

@@ -36,7 +36,7 @@ type Objects struct {
 
 // A template is a document that has something to fill in.
 type template struct {
-	*Tree
+	tree   *Tree
 	index  int
 	filled parallel.Memo[string, result] // by Key, so that clusters with the same values share a root
 }
@@ -55,7 +55,7 @@ func NewObjects(documents []model.Document) *Objects {
 		}
 		p := treeParser{scalar: objectScalar, diags: &o.faults}
 		if tree := p.tree(doc.Root); tree.fill != nil {
-			o.templates = append(o.templates, &template{Tree: tree, index: i})
+			o.templates = append(o.templates, &template{tree: tree, index: i})
 			o.Names = append(o.Names, tree.Names...)
 		}
 	}
@@ -78,8 +78,8 @@ func (o *Objects) Fill(lookup Lookup, diags *model.Diagnostics) []model.Document
 	}
 	documents := slices.Clone(o.documents)
 	for _, t := range o.templates {
-		r := t.filled.Get(Key(t.Names, lookup), func() (r result) {
-			r.document = withRoot(documents[t.index], t.Fill(lookup, &r.diags), &r.diags)
+		r := t.filled.Get(Key(t.tree.Names, lookup), func() (r result) {
+			r.document = withRoot(documents[t.index], t.tree.Fill(lookup, &r.diags), &r.diags)
 			return r
 		})
 		documents[t.index] = r.document

@@ -180,7 +180,7 @@ func (d *Decoder) structure(v *model.Value, target reflect.Value) {
 	for _, f := range shape.fields {
 		child := v.Get(f.key)
 		switch {
-		case !child.Absent() || child != nil && f.raw:
+		case !child.Absent() || (child != nil && f.raw):
 			d.value(child, target.FieldByIndex(f.index), f)
 		case f.required && !slices.Contains(misspelled, f.key):
 			d.Errorf(v, "missing-field", "%s is required", f.key)

@@ -75,7 +75,7 @@ func (p *fastParser) parse(s section) *model.Value {
 func (p *fastParser) checkCharacters() bool {
 	p.ascii = true
 	for _, c := range p.text {
-		if ' ' <= c && c <= '~' || c == '\n' || c == '\t' {
+		if (' ' <= c && c <= '~') || c == '\n' || c == '\t' {
 			continue
 		}
 		p.ascii = false

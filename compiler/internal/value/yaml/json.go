@@ -50,7 +50,7 @@ func jsonValues(text []byte) (ends []int, err error) {
 // A jsonParser walks text that encoding/json has found valid. It exists for
 // the positions.
 type jsonParser struct {
-	*reader
+	reader    *reader
 	text      string
 	next      int
 	line, col int32 // of next
@@ -90,7 +90,7 @@ func (p *jsonParser) more() bool {
 }
 
 func (p *jsonParser) value(depth int) *model.Value {
-	v := &model.Value{Pos: p.pos(p.line, p.col)}
+	v := &model.Value{Pos: p.reader.pos(p.line, p.col)}
 	switch c := p.text[p.next]; {
 	case c == '"':
 		v.Type = model.String
@@ -99,22 +99,22 @@ func (p *jsonParser) value(depth int) *model.Value {
 	case c != '{' && c != '[':
 		p.literal(v)
 	case depth >= maxDepth:
-		p.tooDeep(v.Pos)
+		p.reader.tooDeep(v.Pos)
 	case c == '[':
 		v.Type = model.List
-		for p.take(1); !p.stopped && p.more(); {
+		for p.take(1); !p.reader.stopped && p.more(); {
 			v.Items = append(v.Items, p.value(depth+1))
 		}
 	default:
 		v.Type = model.Map
-		for p.take(1); !p.stopped && p.more(); {
+		for p.take(1); !p.reader.stopped && p.more(); {
 			f := model.Field{Line: p.line, Col: p.col}
 			f.Key = p.quoted()
 			p.skip()
 			f.Value = p.value(depth + 1)
 			v.Fields = append(v.Fields, f)
 		}
-		p.failed = !p.distinct(v.Fields) || p.failed
+		p.failed = !p.reader.distinct(v.Fields) || p.failed
 	}
 	return v
 }
@@ -151,7 +151,7 @@ func (p *jsonParser) literal(v *model.Value) {
 	v.Type, v.Text = resolve(plain)
 	v.Style = plainStyle(v, plain)
 	if v.Type == model.String {
-		p.diags.Errorf(v.Pos, "invalid-value", "the number is out of range")
+		p.reader.diags.Errorf(v.Pos, "invalid-value", "the number is out of range")
 		p.failed = true
 	}
 }

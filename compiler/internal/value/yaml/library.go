@@ -75,7 +75,7 @@ func parseNode(text []byte) (root *goyaml.Node, err error) {
 
 // A converter makes values of the nodes of one document.
 type converter struct {
-	*reader
+	reader  *reader
 	lines   [][]rune // of the section, if it may have a bare tag
 	offset  int32    // lines before the section
 	anchors map[*goyaml.Node]anchor
@@ -93,13 +93,13 @@ type anchor struct {
 }
 
 func (c *converter) at(n *goyaml.Node) model.Pos {
-	return c.pos(c.offset+int32(n.Line), int32(n.Column))
+	return c.reader.pos(c.offset+int32(n.Line), int32(n.Column))
 }
 
 // fail marks the document as faulty, and returns where to report that.
 func (c *converter) fail() *model.Diagnostics {
 	c.failed = true
-	return c.diags
+	return c.reader.diags
 }
 
 // value converts n, which has depth collections around it.
@@ -110,13 +110,13 @@ func (c *converter) value(n *goyaml.Node, depth int) *model.Value {
 	c.weight += valueWeight + len(n.Value)
 	c.deepest = depth
 	switch {
-	case c.stopped:
+	case c.reader.stopped:
 	case n.Kind == goyaml.AliasNode:
 		c.alias(v, n, depth)
 	case n.Kind == goyaml.ScalarNode:
 		c.scalar(v, n)
 	case depth >= maxDepth:
-		c.tooDeep(v.Pos)
+		c.reader.tooDeep(v.Pos)
 	case n.Kind == goyaml.MappingNode:
 		c.deepest++
 		v.Type = model.Map
@@ -142,16 +142,16 @@ func (c *converter) value(n *goyaml.Node, depth int) *model.Value {
 func (c *converter) alias(v *model.Value, n *goyaml.Node, depth int) {
 	target, complete := c.anchors[n.Alias]
 	c.weight += target.weight
-	c.expansion += target.weight
+	c.reader.expansion += target.weight
 	c.deepest = depth + target.height
 	switch {
 	case !complete:
 		c.fail().Errorf(v.Pos, "syntax", "an alias stands inside the value that it refers to")
-	case c.expansion > maxExpansion:
-		c.diags.Errorf(v.Pos, "limit", "the aliases of this file expand to more than %d MiB", maxExpansion>>20)
-		c.stopped = true
+	case c.reader.expansion > maxExpansion:
+		c.reader.diags.Errorf(v.Pos, "limit", "the aliases of this file expand to more than %d MiB", maxExpansion>>20)
+		c.reader.stopped = true
 	case c.deepest > maxDepth:
-		c.tooDeep(v.Pos)
+		c.reader.tooDeep(v.Pos)
 	default:
 		*v = *target.value
 		v.Pos = c.at(n)
@@ -221,7 +221,7 @@ func (c *converter) tagged(v *model.Value, n *goyaml.Node) {
 		v.Type = model.String
 		v.Text = n.Value
 		// The document stays, so that a reader can tell whether it is another tool's.
-		c.diags.Errorf(v.Pos, "ignored-tag", `the word that starts with "!" is a YAML tag, and would be lost from the value`).
+		c.reader.diags.Errorf(v.Pos, "ignored-tag", `the word that starts with "!" is a YAML tag, and would be lost from the value`).
 			Hintf("put the whole value in quotes, or remove the tag")
 	}
 	if !fits {
@@ -233,7 +233,7 @@ func (c *converter) tagged(v *model.Value, n *goyaml.Node) {
 func (c *converter) fields(n *goyaml.Node, depth int) []model.Field {
 	fields := slices.Grow([]model.Field(nil), len(n.Content)/2)
 	var merges []merge
-	for i := 0; i < len(n.Content) && !c.stopped; i += 2 {
+	for i := 0; i < len(n.Content) && !c.reader.stopped; i += 2 {
 		keyNode := n.Content[i]
 		key, ok := c.key(keyNode, depth)
 		value := c.value(n.Content[i+1], depth)
@@ -244,7 +244,7 @@ func (c *converter) fields(n *goyaml.Node, depth int) []model.Field {
 			fields = append(fields, model.Field{Key: key, Line: pos.Line, Col: pos.Col, Value: value})
 		}
 	}
-	if !c.distinct(fields) {
+	if !c.reader.distinct(fields) {
 		c.failed = true
 	}
 	if len(merges) > 0 {
@@ -259,7 +259,7 @@ func (c *converter) key(n *goyaml.Node, depth int) (string, bool) {
 		n = n.Alias
 	}
 	switch {
-	case c.stopped:
+	case c.reader.stopped:
 	case v.Type == model.Map && n.Style&goyaml.FlowStyle != 0:
 		// "name: {{ .Values.name }}" is well-formed: a map whose key is a map.
 		v.Pos.Col = max(1, v.Pos.Col-1)

@@ -31,11 +31,11 @@ func (c *converter) merged(own []model.Field, merges []merge) []model.Field {
 		}
 	}
 	for _, f := range own {
-		pos := c.pos(f.Line, f.Col)
+		pos := c.reader.pos(f.Line, f.Col)
 		if other, ok := all[f.Key]; !ok || other.by.Compare(pos) < 0 {
 			all[f.Key] = inherited{Field: f}
 		} else if !other.Value.Equal(f.Value) {
-			c.diags.Warnf(pos, "merge-order", "the key %q is overwritten by the merge below it, as in kubectl; kustomize would keep it", f.Key).
+			c.reader.diags.Warnf(pos, "merge-order", "the key %q is overwritten by the merge below it, as in kubectl; kustomize would keep it", f.Key).
 				See(other.by, "the merge").Hintf(`make "<<" the first key of the map`)
 		}
 	}
@@ -51,7 +51,7 @@ func (c *converter) sources(m merge) []*model.Value {
 	if !m.value.Is(model.List) {
 		sources = []*model.Value{m.value}
 	}
-	if !c.stopped && slices.ContainsFunc(sources, func(v *model.Value) bool { return !v.Is(model.Map) }) {
+	if !c.reader.stopped && slices.ContainsFunc(sources, func(v *model.Value) bool { return !v.Is(model.Map) }) {
 		c.fail().Errorf(m.pos, "syntax", `"<<" merges a map or a list of maps, and nothing else`)
 	}
 	return sources

@@ -106,7 +106,8 @@ func isSeparator(line []byte) bool {
 		return false
 	}
 	mark := string(line[:3])
-	return mark == "---" || mark == "..." && (len(line) == 3 || isBlank(line[3]))
+	standsAlone := len(line) == 3 || isBlank(line[3])
+	return mark == "---" || (mark == "..." && standsAlone)
 }
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
@@ -183,7 +184,8 @@ func (r *reader) distinct(fields []model.Field) bool {
 	for i := 1; i < len(fields); i++ {
 		first := fields[i-1]
 		again := fields[i]
-		if first.Key != again.Key || i > 1 && fields[i-2].Key == again.Key {
+		isReported := i > 1 && fields[i-2].Key == again.Key
+		if first.Key != again.Key || isReported {
 			continue
 		}
 		d := r.diags.Errorf(r.pos(again.Line, again.Col), "duplicate-key", "the key %q is repeated", again.Key).

@@ -48,7 +48,7 @@ func punctuationFitsPlain(s string, from int) bool {
 	for i, c := range s[from:] {
 		i += from
 		last := i == len(s)-1
-		if !printable(c) || c == ':' && (last || s[i+1] == ' ') || c == ' ' && (last || s[i+1] == '#') {
+		if !printable(c) || (c == ':' && (last || s[i+1] == ' ')) || (c == ' ' && (last || s[i+1] == '#')) {
 			return false
 		}
 	}
@@ -62,7 +62,7 @@ func ambiguous(s string) bool {
 	case ' ':
 		return true
 	case '~', '=', '<':
-		return len(s) == 1 && s != "<" || s == "<<"
+		return s == "~" || s == "=" || s == "<<"
 	case 'y', 'Y', 'n', 'N', 'o', 'O', 't', 'T', 'f', 'F':
 		return len(s) <= len("false") && isKeyword(s)
 	case '-', '+':

@@ -32,7 +32,7 @@ func (r *reader) reportOddSpace(number int32, line string) bool {
 
 func (f fault) oddSpace() bool {
 	for index := max(f.index-1, 0); index <= f.index; index++ { // one line can break the next
-		if f.reportOddSpace(f.in.line+int32(index), f.lines[index]) {
+		if f.reader.reportOddSpace(f.in.line+int32(index), f.lines[index]) {
 			return true
 		}
 	}

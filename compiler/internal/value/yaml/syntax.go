@@ -66,14 +66,14 @@ func faultyLine(text []byte, lines []string, err error) int {
 // A fault is a syntax error whose cause is being looked for. Each method named
 // for a cause reports it if it is the one, and says whether it was.
 type fault struct {
-	*reader
-	in    section
-	lines []string
-	index int // of the faulty line
+	reader *reader
+	in     section
+	lines  []string
+	index  int // of the faulty line
 }
 
 func (f fault) at(index, offset int) model.Pos {
-	return endOf(f.file, f.in.line+int32(index), []byte(f.lines[index][:offset]))
+	return endOf(f.reader.file, f.in.line+int32(index), []byte(f.lines[index][:offset]))
 }
 
 func (f fault) start(index int) model.Pos {
@@ -86,7 +86,7 @@ func (f fault) conflict() bool {
 		return strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, ">>>>>>>") || line == "=======\n"
 	})
 	if index >= 0 {
-		f.diags.Errorf(f.at(index, 0), "syntax", "this is a marker of an unresolved git conflict").
+		f.reader.diags.Errorf(f.at(index, 0), "syntax", "this is a marker of an unresolved git conflict").
 			Hintf("keep one side of the conflict and remove the markers")
 	}
 	return index >= 0
@@ -100,8 +100,10 @@ func (f fault) template() bool {
 	}
 	for _, index := range []int{before, f.index} {
 		head, _, found := strings.Cut(f.lines[index], "{{")
-		if found && (strings.TrimSpace(head) == "" || index == f.index && !strings.ContainsAny(head, `"'#`)) {
-			reportTemplate(f.diags, f.at(index, len(head)))
+		startsLine := strings.TrimSpace(head) == ""
+		isBare := index == f.index && !strings.ContainsAny(head, `"'#`) // in neither quotes nor a comment
+		if found && (startsLine || isBare) {
+			reportTemplate(f.reader.diags, f.at(index, len(head)))
 			return true
 		}
 	}
@@ -118,9 +120,9 @@ func (f fault) backtick() bool {
 	offset := strings.IndexByte(line, '`')
 	switch {
 	case strings.HasPrefix(strings.TrimSpace(line), "```"):
-		f.diags.Errorf(f.at(f.index, offset), "syntax", "this is a Markdown code fence, not YAML").Hintf("remove the line")
+		f.reader.diags.Errorf(f.at(f.index, offset), "syntax", "this is a Markdown code fence, not YAML").Hintf("remove the line")
 	case offset >= 0 && !strings.Contains(line[:offset], "#") && (strings.Count(line, "`")%2 == 1 || startsNode(line[:offset])):
-		f.diags.Errorf(f.at(f.index, offset), "syntax", "there is a stray backtick").
+		f.reader.diags.Errorf(f.at(f.index, offset), "syntax", "there is a stray backtick").
 			Hintf("remove it; if it belongs to the value, put the value in quotes")
 	default:
 		return false
@@ -137,7 +139,7 @@ func startsNode(before string) bool {
 func (f fault) foreignComment() bool {
 	for index := f.index; index >= max(f.index-1, 0); index-- {
 		if line := strings.TrimSpace(f.lines[index]); strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") {
-			f.diags.Errorf(f.start(index), "syntax", "neither YAML nor JSON has comments that start with %s", line[:2]).
+			f.reader.diags.Errorf(f.start(index), "syntax", "neither YAML nor JSON has comments that start with %s", line[:2]).
 				Hintf("remove it; if the file is not meant for the clusters, list it under exclude in fleetc.yaml")
 			return true
 		}
@@ -153,7 +155,7 @@ func (f fault) json() bool {
 	ends, err := jsonValues(f.in.text)
 	var syntax *json.SyntaxError
 	if !errors.As(err, &syntax) {
-		f.diags.Errorf(f.start(len(f.lines)-1), "syntax", "the JSON ends before all its brackets and quotes are closed")
+		f.reader.diags.Errorf(f.start(len(f.lines)-1), "syntax", "the JSON ends before all its brackets and quotes are closed")
 		return true
 	}
 	// A decoder's offsets are only exact within its first value.
@@ -161,7 +163,7 @@ func (f fault) json() bool {
 	if _, err := jsonValues(f.in.text[start:]); errors.As(err, &syntax) {
 		start += max(int(syntax.Offset)-1, 0)
 	}
-	f.diags.Errorf(endOf(f.file, f.in.line, f.in.text[:start]), "syntax", "the JSON cannot go on with this character").
+	f.reader.diags.Errorf(endOf(f.reader.file, f.in.line, f.in.text[:start]), "syntax", "the JSON cannot go on with this character").
 		Hintf("look for a missing or extra comma, quote or bracket")
 	return true
 }
@@ -171,7 +173,7 @@ func (f fault) tab() bool {
 	offset := strings.IndexByte(line, '\t')
 	found := offset >= 0 && only(line[:offset], " -")
 	if found {
-		f.diags.Errorf(f.at(f.index, offset), "syntax", "the line is indented with a tab").Hintf("YAML is indented with spaces only")
+		f.reader.diags.Errorf(f.at(f.index, offset), "syntax", "the line is indented with a tab").Hintf("YAML is indented with spaces only")
 	}
 	return found
 }
