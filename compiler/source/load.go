@@ -46,6 +46,7 @@ func (l loader) load(sources *model.Sources) {
 
 	members := fleet.New(sources.Clusters, c.Vars)
 	members.CheckSelectors(c, l.diags)
+	members.CheckUnfilled(c, sources.Documents, l.diags)
 	sources.Apps = l.apps(finder, members)
 	entries.CheckVariables(c, members, sources.Apps, l.diags)
 	sources.Paths, sources.Reads = read.Inputs(entries.Globs(c.Apps, l.repo))

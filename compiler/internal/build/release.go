@@ -50,6 +50,7 @@ func (b *Builder) render(ctx context.Context, at place, release chart.Release, o
 // Values is what a file of a chart's values holds. It is shared, and may not be modified.
 type Values struct {
 	Layers       []*model.Value // a map for each document
+	Blank        bool           // it has no text at all, as after a failed export
 	Placeholders []substitute.Placeholder
 	Diagnostics  model.Diagnostics
 }
@@ -69,6 +70,7 @@ func readValues(r *repo.Repo, file string) *Values {
 	}
 	parsed := r.Parse(target)
 	v.Diagnostics = slices.Clone(parsed.Diagnostics)
+	v.Blank = parsed.Blank()
 	for _, doc := range parsed.Documents {
 		switch {
 		case !doc.Root.Is(model.Map):

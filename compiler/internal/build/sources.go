@@ -1,7 +1,6 @@
 package build
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -120,7 +119,7 @@ func (r reading) file(f find, diags *model.Diagnostics) []model.Document {
 			*diags = append(*diags, d)
 		}
 	}
-	if parsed.File != nil && len(bytes.TrimSpace(parsed.File.Text)) == 0 {
+	if parsed.Blank() {
 		diags.Notef(r.repo.Start(f.path), "empty-source", "the file is empty").Hintf("restore its content, or delete it")
 	}
 	kustomize.NoteFlux(f.path, parsed, diags)

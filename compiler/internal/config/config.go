@@ -112,6 +112,10 @@ func Read(r *repo.Repo, dir string, diags *model.Diagnostics) *Config {
 	}
 	parsed := r.Parse(file)
 	said = append(said, parsed.Diagnostics...)
+	if parsed.Blank() {
+		said.Errorf(r.Start(file), "invalid-config", "%s is empty", fileName).
+			Hintf("restore its content, or delete it; without it the whole folder is read, and no rule or bound holds")
+	}
 	if parsed.Failed() || len(parsed.Documents) == 0 {
 		return &Config{Skip: []string{file}, Unsure: said.Has(model.Error)}
 	}

@@ -226,6 +226,9 @@ type Parsed struct {
 // Failed reports whether Documents may be incomplete.
 func (p *Parsed) Failed() bool { return p.Diagnostics.Has(model.Error) }
 
+// Blank reports whether the file has nothing but white space.
+func (p *Parsed) Blank() bool { return p.File != nil && len(bytes.TrimSpace(p.File.Text)) == 0 }
+
 // Parse reads the regular file at a real path, once however often it is asked for.
 func (r *Repo) Parse(file string) *Parsed {
 	if err := r.refusal(file); err != nil {

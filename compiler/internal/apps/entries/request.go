@@ -82,6 +82,9 @@ func (m *maker) addValues(app *apps.App, v config.Values, f *pattern.Finder, var
 	}
 	read := m.Builder.Values(f.Repo, app.Request.Allow, file)
 	*diags = append(*diags, read.Diagnostics...)
+	if read.Blank {
+		return // so that the guard counts a file that was emptied as lost
+	}
 	release.Values = append(release.Values, read.Layers...)
 	app.Placeholders = append(app.Placeholders, read.Placeholders...)
 	input := model.Input{Kind: model.InputValues, Name: f.Repo.Rel(file), Pos: v.File.Pos, Text: "values " + f.Repo.Show(file)}

@@ -24,8 +24,19 @@ func (s *share) yieldTo(earlier []*share, diags *model.Diagnostics) {
 		}
 	}
 	s.selected = slices.DeleteFunc(slices.Clone(s.selected), func(m *fleet.Member) bool { return takenBy[m] != nil })
+	type rivalry struct {
+		other *share
+		home  string
+	}
+	compared := map[rivalry]bool{}
 	for _, m := range s.matched {
-		if other := takenBy[m]; other != nil && s.reportClash(other, m, diags) {
+		own := s.places[m]
+		other := takenBy[m]
+		if own == nil || other == nil || compared[rivalry{other, own.home}] {
+			continue
+		}
+		compared[rivalry{other, own.home}] = true
+		if s.reportClash(own, other, diags) {
 			return
 		}
 	}
@@ -36,11 +47,10 @@ func (s *share) yieldTo(earlier []*share, diags *model.Diagnostics) {
 
 // reportClash reports whether a wildcard found a folder that only has the name of the app
 // that another entry gives the cluster, as infra/monitoring and apps/monitoring do.
-func (s *share) reportClash(other *share, m *fleet.Member, diags *model.Diagnostics) bool {
-	own := s.places[m]
+func (s *share) reportClash(own *place, other *share, diags *model.Diagnostics) bool {
 	// An entry that has a name and some clusters is an exception that was meant.
 	isException := other.entry.Name != "" && other.entry.Settings.Selector != nil
-	if s.entry.Name != "" || own == nil || isException {
+	if s.entry.Name != "" || isException {
 		return false
 	}
 	var theirs *place

@@ -41,22 +41,14 @@ func CheckVariables(c *config.Config, members fleet.Fleet, built []model.App, di
 	used := usedVariables(c, built)
 	candidates := maps.Clone(used)
 	delete(candidates, "cluster")
-	var sets []map[string]*model.Value
 	for _, m := range members {
-		sets = append(sets, m.Cluster.Vars)
 		for key := range m.Cluster.Labels {
 			delete(candidates, key)
 		}
 	}
-	for _, e := range c.Vars {
-		sets = append(sets, e.Set)
-	}
-	for _, e := range c.Apps {
-		sets = append(sets, e.Vars)
-	}
 	names := slices.Collect(maps.Keys(candidates))
 	intended := map[string]string{} // all clusters set much the same names
-	for _, set := range sets {
+	for _, set := range members.Declarations(c) {
 		for name, value := range set {
 			if used[name] {
 				continue
