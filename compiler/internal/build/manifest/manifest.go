@@ -25,6 +25,10 @@ func Objects(parsed []yaml.Document, diags *model.Diagnostics) []model.Document 
 		case hasItemWith(doc.Root, "apiVersion", "metadata"):
 			diags.Errorf(doc.Root.Pos, "bare-list", "this document is a bare list of objects, which no agent would apply").
 				Hintf("separate the objects with ---, or make them the items of a v1 List")
+		case miswrittenKind(doc.Root) != "":
+			key := miswrittenKind(doc.Root)
+			diags.Errorf(doc.Root.KeyPos(key), "missing-field", "this object has %s in place of kind", key).
+				Hintf("write the keys as apiVersion and kind")
 		default:
 			skipped = append(skipped, doc.Root)
 		}
@@ -34,6 +38,16 @@ func Objects(parsed []yaml.Document, diags *model.Diagnostics) []model.Document 
 }
 
 func isObject(v *model.Value) bool { return v.Get("apiVersion") != nil || v.Get("kind") != nil }
+
+// miswrittenKind returns the key of an object's kind if it is in the wrong letter case, or "".
+func miswrittenKind(v *model.Value) string {
+	for _, f := range v.Fields {
+		if strings.EqualFold(f.Key, "kind") && v.Get("metadata", "name") != nil {
+			return f.Key
+		}
+	}
+	return ""
+}
 
 func hasItemWith(list *model.Value, key, other string) bool {
 	return slices.ContainsFunc(list.Items, func(item *model.Value) bool {
