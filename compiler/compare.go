@@ -76,7 +76,7 @@ func DiffLoss(ctx context.Context, sources *model.Sources, previous *model.Tree,
 // plain returns the options less what they ask of this one render. The warnings of a
 // side that is only compared with stop nothing.
 func (o Options) plain() Options {
-	return Options{Dumps: o.Dumps, Now: o.Now, MaxAge: o.MaxAge, Rollout: o.Rollout, Preview: true}
+	return Options{Dumps: o.Dumps, Now: o.Now, MaxAge: o.MaxAge, Rollout: o.Rollout, Migrate: o.Migrate, Preview: true}
 }
 
 // namedDiff is Diff for what Compile returned.

@@ -97,14 +97,18 @@ func (c *compilation) draft(ctx context.Context, supposed supposition) (*draft, 
 	bounds.Check(in, goals, diags)
 	plaintext.Check(in, goals, diags)
 	paced := pace.Advance(in, goals, pace.Options{Rollout: opts.Rollout, Finish: names.finishing}, diags)
-	paced = guard.Defer(in, decided, paced, opts.guarding(names), diags)
+	paced = guard.Defer(in, decided, paced, opts.guarding(names, nil), diags)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 
 	sound := !log.failed() // after an error, what follows from it would only bury it
 	partial := names.only != nil
-	checking := check.Options{Sound: sound, Partial: partial, Clusters: opts.Check}
+	arranged := &units.Result{}
+	if sound {
+		arranged = units.Arrange(in, decided, paced, opts.arranging(names), diags)
+	}
+	checking := check.Options{Sound: sound, Partial: partial, Clusters: opts.Check, Forced: arranged.Forced}
 	refusals := check.Steps(in, decided, paced.Steps, checking, diags)
 	if !sound && !partial {
 		units.CheckAfter(in, placements(in), diags)
@@ -117,8 +121,7 @@ func (c *compilation) draft(ctx context.Context, supposed supposition) (*draft, 
 		plan.Outage = status.Outage(in, paced.Steps, *diags)
 	}
 	if sound {
-		arranged := units.Arrange(in, decided, paced, opts.arranging(names), diags)
-		judged := guard.Judge(in, decided, paced, opts.guarding(names), diags)
+		judged := guard.Judge(in, decided, paced, opts.guarding(names, arranged.Forced), diags)
 		plan.Units = arranged.Units
 		plan.Outputs = arranged.Outputs
 		plan.Watches = func() []model.Watch { return arranged.Watches(paced.Watches(in), in.Fleet.All) }

@@ -65,9 +65,10 @@ func (o Options) reading() read.Options {
 	return read.Options{Dumps: o.Dumps, Now: o.Now, MaxAge: cmp.Or(o.MaxAge, DefaultMaxAge), Without: o.Without}
 }
 
-func (o Options) guarding(n names) guard.Options {
+func (o Options) guarding(n names, forced map[model.ID]model.ClusterSet) guard.Options {
 	return guard.Options{
 		Forgotten: n.forgotten,
+		Forced:    forced,
 		AllowAll:  o.AllowRemovals,
 		Partial:   n.only != nil,
 	}

@@ -129,7 +129,7 @@ func (w workspace) apply(cluster string, args ...string) {
 // sync applies a cluster's folder of the output in rendered.
 func (w workspace) sync(cluster string) {
 	w.Helper()
-	if folder := "rendered/clusters/" + cluster; w.glob(folder+"/*/*.yaml") != nil {
+	if folder := "rendered/clusters/" + cluster; w.glob(folder+"/*/*/*.yaml") != nil {
 		w.apply(cluster, "--kustomize="+folder)
 	}
 }

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"maps"
 	"path"
 	"path/filepath"
 	"strings"
@@ -47,17 +48,14 @@ func TestFixturesSync(t *testing.T) {
 			for _, folder := range w.glob("rendered/clusters/*") {
 				cluster := path.Base(folder)
 				want := w.objects(w.run("fleetc", "render", fleet, "--out=rendered", "--cluster="+cluster))
-				w.equal("objects of "+cluster, len(want), len(w.glob(folder+"/*/*.yaml")))
+				w.equal("objects of "+cluster, len(want), len(w.glob(folder+"/*/*/*.yaml")))
 				w.equal("kustomize build of "+cluster, w.objects(w.run("kustomize", "build", folder)), want)
 
 				built := w.in("checkout").fluxBuild(fleet, cluster)
 				for _, o := range want {
 					maskAsFluxBuild(o.Object)
-					for key, value := range map[string]string{"name": "fleet", "namespace": "flux-system"} {
-						w.check(unstructured.SetNestedField(o.Object, value, "metadata", "labels", "kustomize.toolkit.fluxcd.io/"+key))
-					}
 				}
-				w.equal("flux build of "+cluster, w.objects(built), want)
+				w.equal("flux build of "+cluster, withoutOwner(w.objects(built)), want)
 				if len(want) > 0 {
 					w.applyInStages(folder, built)
 				}
@@ -78,26 +76,48 @@ func maskAsFluxBuild(o object) {
 	}
 }
 
-// fluxBuild builds a cluster at the path that its generated Kustomization names.
-func (w workspace) fluxBuild(fleet, cluster string) string {
+// withoutOwner takes off the labels by which Flux knows an object's Kustomization.
+func withoutOwner(objects map[string]*unstructured.Unstructured) map[string]*unstructured.Unstructured {
+	for _, o := range objects {
+		labels := o.GetLabels()
+		maps.DeleteFunc(labels, func(key, _ string) bool { return strings.HasPrefix(key, "kustomize.toolkit.fluxcd.io/") })
+		if len(labels) == 0 {
+			labels = nil
+		}
+		o.SetLabels(labels)
+	}
+	return objects
+}
+
+// fluxBuild builds the root that bootstrap names, and returns what the units in it build to.
+func (w workspace) fluxBuild(fleet, cluster string) (built string) {
 	w.Helper()
 	bootstrap := w.objects(w.run("fleetc", "bootstrap", "flux", fleet, "--cluster="+cluster, repositoryURL, "--branch=rendered"))
-	kustomization := bootstrap["Kustomization/flux-system/fleet"].Object
-	text, err := yaml.Marshal(kustomization)
+	for _, unit := range w.objects(w.buildKustomization(bootstrap["Kustomization/flux-system/fleet."+cluster])) {
+		if unit.GetKind() == "Kustomization" {
+			built += "\n---\n" + w.buildKustomization(unit)
+		}
+	}
+	return built
+}
+
+func (w workspace) buildKustomization(k *unstructured.Unstructured) string {
+	w.Helper()
+	text, err := yaml.Marshal(k.Object)
 	w.check(err)
 	w.write("sync.yaml", string(text))
-	folder, _, err := unstructured.NestedString(kustomization, "spec", "path")
+	folder, _, err := unstructured.NestedString(k.Object, "spec", "path")
 	w.check(err)
-	return w.run("flux", "build", "kustomization", "fleet", "--path="+folder, "--kustomization-file=sync.yaml", "--dry-run")
+	return w.run("flux", "build", "kustomization", k.GetName(), "--path="+folder, "--kustomization-file=sync.yaml", "--dry-run")
 }
 
 // applyInStages begins, as Flux does, with what other objects need.
 func (w workspace) applyInStages(folder, built string) {
 	w.Helper()
-	for _, file := range w.glob(folder + "/_cluster/namespace_*") {
+	for _, file := range w.glob(folder + "/*/_cluster/namespace_*") {
 		w.apply("server", "--filename="+file)
 	}
-	for _, file := range w.glob(folder + "/_cluster/customresourcedefinition.*") {
+	for _, file := range w.glob(folder + "/*/_cluster/customresourcedefinition.*") {
 		w.apply("server", "--filename="+file)
 		w.awaitCRDs("server")
 	}

@@ -29,12 +29,16 @@ func TestFlux(t *testing.T) {
 	cluster := newWorkspace(t)
 	cluster.startFlux()
 	for name, scenario := range map[string]func(fluxFleet){
-		"operator":  operatorThenItsResource,
-		"isolation": refusedAndRemovedObjects,
-		"keep":      keepMarksHold,
-		"sops":      secretWithoutItsKey,
-		"migration": runningClusterMoves,
-		"artifact":  clusterSyncsItsArtifact,
+		"operator":    operatorThenItsResource,
+		"isolation":   refusedAndRemovedObjects,
+		"keep":        keepMarksHold,
+		"sops":        secretWithoutItsKey,
+		"renames":     renamesDeleteNothing,
+		"move":        objectChangesItsUnit,
+		"mistake":     anotherClustersBootstrap,
+		"in-clusters": upgradeFromOneFolder,
+		"in-units":    upgradeFromUnits,
+		"artifact":    clusterSyncsItsArtifact,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -74,7 +78,9 @@ type fluxFleet struct {
 func newFluxFleet(t *testing.T, cluster workspace, name string) fluxFleet {
 	w := newWorkspace(t).with("KUBECONFIG=" + filepath.Join(cluster.home, "kubeconfig"))
 	w.unpack("flux-" + name + ".txtar")
-	w.write("clusters.yaml", "apiVersion: fleetc.dev/v1\nkind: Inventory\nclusters:\n  - {name: "+fluxCluster+"}\n")
+	if w.glob("clusters.yaml") == nil {
+		w.write("clusters.yaml", "apiVersion: fleetc.dev/v1\nkind: Inventory\nclusters:\n  - {name: "+fluxCluster+"}\n")
+	}
 	w.run("git", "init", "--quiet", "--initial-branch=main")
 	git, err := exec.LookPath("git")
 	w.check(err)
@@ -123,8 +129,13 @@ func (f fluxFleet) bootstrap(flags ...string) {
 	if !slices.Contains(flags, "--oci") {
 		args = append(args, "--url="+f.url)
 	}
+	f.applyBootstrap(f.run("fleetc", args...))
+}
+
+func (f fluxFleet) applyBootstrap(objects string) {
+	f.Helper()
 	namespace := "apiVersion: v1\nkind: Namespace\nmetadata: {name: " + f.namespace + "}\n---\n"
-	f.write(".git/bootstrap.yaml", namespace+f.run("fleetc", args...))
+	f.write(".git/bootstrap.yaml", namespace+objects)
 	f.kube("apply", "--server-side", "--validate=strict", "--filename=.git/bootstrap.yaml")
 }
 

@@ -34,8 +34,8 @@ apps:
 		w.write(name, text)
 	}
 	w.run(fleetc, "render", "--no-cache")
-	w.contains(w.read("rendered/clusters/eu/shop/configmap_settings.yaml"), "stage: prod")
-	w.contains(w.read("rendered/clusters/eu/cache/configmap_settings.yaml"), "site: EU")
+	w.contains(w.read("rendered/clusters/eu/shop/shop/configmap_settings.yaml"), "stage: prod")
+	w.contains(w.read("rendered/clusters/eu/cache/cache/configmap_settings.yaml"), "site: EU")
 }
 
 // startsAFleet runs an installed binary in an empty folder, with nothing on PATH.

@@ -48,7 +48,7 @@ func (w workspace) failures() (lines []string) {
 // delivered returns the kinds in each cluster's folder.
 func (w workspace) delivered() map[string]string {
 	kinds := map[string]string{}
-	for _, file := range w.glob("rendered/clusters/*/*/*.yaml") {
+	for _, file := range w.glob("rendered/clusters/*/*/*/*.yaml") {
 		kind, _, _ := strings.Cut(path.Base(file), "_")
 		cluster := strings.Split(file, "/")[2]
 		kinds[cluster] = strings.TrimSpace(kinds[cluster] + " " + kind)
@@ -119,7 +119,7 @@ func TestRolloutStallsAndFinishes(t *testing.T) {
 		w.live("render")
 		var versions []string
 		for _, cluster := range clusters {
-			_, image, _ := strings.Cut(w.read("rendered/clusters/"+cluster+"/shop/deployment.apps_web.yaml"), "example.com/web:")
+			_, image, _ := strings.Cut(w.read("rendered/clusters/"+cluster+"/shop/shop/deployment.apps_web.yaml"), "example.com/web:")
 			versions = append(versions, image[:2])
 		}
 		w.equal(why, strings.Join(versions, " "), want)

@@ -2,6 +2,7 @@
 package released
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -79,7 +80,32 @@ func (r *recording) objects(output string) map[string]string {
 	return found
 }
 
-func (r *recording) render() {
+// migrate is the first render. That of an output with units/ must be acknowledged, and
+// leaves each object in its unit.
+func (r *recording) migrate() {
+	if _, err := os.Stat(r.path("rendered/units")); err != nil {
+		r.render()
+		return
+	}
+	before := r.files("rendered/units")
+	if err := r.try(false); err == nil || !strings.Contains(err.Error(), "layout-migration") {
+		r.Fatalf("without --migrate, the render gives %v", err)
+	}
+	r.check(r.try(true))
+	after := r.files("rendered/clusters")
+	for path, text := range before {
+		if strings.Count(path, "/") == 3 && after[path] != text {
+			r.Errorf("%s is not where it was", path)
+		}
+	}
+	if _, err := os.Stat(r.path("rendered/units")); err == nil {
+		r.Error("units/ is still there")
+	}
+}
+
+func (r *recording) render() { r.check(r.try(false)) }
+
+func (r *recording) try(migrate bool) error {
 	dumps, diagnostics := source.LoadDumps(r.Context(), r.path("observed"))
 	if len(diagnostics) > 0 {
 		r.Fatal(diagnostics)
@@ -88,13 +114,14 @@ func (r *recording) render() {
 	r.check(err)
 	defer func() { r.check(out.Close()) }()
 	sources := source.Load(r.Context(), r.path("fleet"), source.Options{})
-	plan, err := compiler.Compile(r.Context(), sources, out.Tree(), compiler.Options{Dumps: dumps, Now: r.now, Rollout: true, Migrate: true})
+	options := compiler.Options{Dumps: dumps, Now: r.now, Rollout: true, Migrate: migrate}
+	plan, err := compiler.Compile(r.Context(), sources, out.Tree(), options)
 	if err != nil && plan != nil {
-		r.Log(plan.Diagnostics)
+		return fmt.Errorf("%w: %v", err, plan.Diagnostics)
 	}
 	r.check(err)
 	_, err = out.Write(r.Context(), plan.Tree, nil)
-	r.check(err)
+	return err
 }
 
 // sync replaces the dumps by ones in which every cluster runs its folder.
@@ -141,7 +168,7 @@ func TestReleasedOutputsAreCarriedOn(t *testing.T) {
 		t.Run(path, func(t *testing.T) {
 			r := unpack(t, path)
 			released := r.objects("rendered")
-			r.render()
+			r.migrate()
 			if diff := cmp.Diff(released, r.objects("rendered")); diff != "" || len(released) == 0 {
 				t.Fatalf("the same inputs change the objects (-released +now):\n%s", diff)
 			}

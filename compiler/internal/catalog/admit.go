@@ -82,7 +82,7 @@ func (k *checker) remarkOnApp(doc model.Document) {
 func (k *checker) checkAnnotations() {
 	for _, o := range append([]*model.Object{k.Object}, Inside(k.Object)...) {
 		if at, why := yaml.UnwritableAnnotation(o.Root); at != nil {
-			k.Errorf(at, "unwritable", "%s", why).Hintf("Flux and Argo CD run kustomize on the output; remove the tab")
+			k.Errorf(at, "unwritable", "%s", why).Hintf("the sync agent runs kustomize on the output; remove the tab")
 		}
 	}
 }
@@ -90,7 +90,7 @@ func (k *checker) checkAnnotations() {
 func (k *checker) checkWritable(v *model.Value) {
 	if at, why := yaml.Unwritable(v); at != nil {
 		k.Errorf(at, "unwritable", "%s", why).
-			Hintf("Flux and Argo CD run kustomize on the output; remove it, or put the data in base64")
+			Hintf("the sync agent runs kustomize on the output; remove it, or put the data in base64")
 	}
 }
 

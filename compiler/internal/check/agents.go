@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
+	"github.com/fleetc/fleetc/compiler/internal/kube/mark"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/agent"
 )
 
 const (
@@ -44,13 +46,13 @@ func neverUpdated(root *model.Value) bool {
 		argoOption(root, "Force=true") || annotation(root, "argocd.argoproj.io/hook") != nil
 }
 
-// helmHooks returns the objects that have the hook annotation before any patch. A
+// findHooks returns the objects that have a hook annotation before any patch. A
 // render looks only at those, since to look at a variant replays its patches.
-func helmHooks(decided *bind.Result) map[model.ID]bool {
+func findHooks(decided *bind.Result) map[model.ID]bool {
 	hooks := map[model.ID]bool{}
 	note := func(objects []*model.Object) {
 		for _, o := range objects {
-			if annotation(o.Root, helmHook) != nil {
+			if mark.Hook(o.Root) {
 				hooks[o.ID] = true
 			}
 		}
@@ -64,11 +66,33 @@ func helmHooks(decided *bind.Result) map[model.ID]bool {
 	return hooks
 }
 
-func checkHelmHook(c *inspected, found *findings) {
-	// Argo CD takes crd-install for no hook, so the two agents agree on it.
-	if hook := annotation(c.root(), helmHook); hook.AsString() != "" && hook.Text != "crd-install" {
+func checkHook(c *inspected, syncedBy string, found *findings) {
+	hook, alone := mark.DeleteHook(c.root())
+	// Charts give their hooks' accounts and settings every event, and those do no harm.
+	runs := slices.Contains([]string{"Job", "Pod", "Workflow"}, c.Kind) && syncedBy != agent.Flux
+	if hook != nil && (alone || runs) {
+		found.in(c.objectCopy).Errorf(hook.Pos, "delete-hook", "%s is a delete hook, and would run on a live cluster", c.ID).
+			Hintf("%s;\nleave it out, or take that event off it", byAgent(syncedBy,
+				"Flux applies it at once", "Argo CD runs it when a cluster is forgotten or an Application replaced"))
+		return
+	}
+	// Argo CD runs Helm's hooks as its own, and Flux agrees with it that crd-install is none.
+	hook = annotation(c.root(), helmHook)
+	if hook.AsString() != "" && hook.Text != "crd-install" && syncedBy != agent.ArgoCD {
 		found.in(c.objectCopy).Warnf(hook.Pos, "helm-hook", "%s is a Helm hook, and no Helm will install it", c.ID).
-			Hintf("Flux applies it at once like any other object, while Argo CD runs it as a hook of its own or skips it;\n" +
-				"turn it off in the chart's values, leave it out, or remove the annotation")
+			Hintf("%s;\nturn it off in the chart's values, leave it out, or remove the annotation", byAgent(syncedBy,
+				"Flux applies it at once like any other object", "Argo CD runs it as a hook of its own or skips it"))
+	}
+}
+
+// byAgent returns what the fleet's agent does, or what both do if fleetc.yaml names none.
+func byAgent(syncedBy, flux, argoCD string) string {
+	switch syncedBy {
+	case agent.Flux:
+		return flux
+	case agent.ArgoCD:
+		return argoCD
+	default:
+		return flux + ", while " + argoCD
 	}
 }

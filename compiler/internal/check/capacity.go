@@ -27,7 +27,7 @@ func (e *endState) checkSize(diags *model.Diagnostics) {
 		most := slices.MaxFunc(crowded, func(a, b *model.Cluster) int { return cmp.Compare(counts[a], counts[b]) })
 		diags.Warnf(most.Pos, "too-many-objects", "more than %d objects go to one folder of %s", manyObjects, words.Clusters(crowded)).
 			See(model.Pos{}, "%s gets %d", most.Name, counts[most]).
-			Hintf("Flux and Argo CD build the whole folder at each sync, and Argo CD times out near 5000;\n" +
+			Hintf("the agent builds the whole folder at each sync, which takes about two minutes near 5000;\n" +
 				"split it: each app or placement has a folder of its own, unless fleetc.yaml has units: false")
 	}
 }

@@ -19,6 +19,8 @@ type Options struct {
 	Sound    bool // no stage before has found an error, so nothing is missing
 	Partial  bool // --only has frozen some steps
 	Clusters bool // also look for what a cluster would refuse
+	// Forced has the objects that Flux makes again if an update is refused, as their unit says.
+	Forced map[model.ID]model.ClusterSet
 }
 
 // complete reports whether the steps have all that the sources ask for, so that
@@ -46,7 +48,7 @@ func Steps(
 		judges = append(judges, newJudge(rule, steps))
 	}
 	earlier := len(*diags)
-	hooks := helmHooks(decided)
+	hooks := findHooks(decided)
 	if opts.Clusters || len(judges)+len(hooks) > 0 {
 		e := newEndState(in, steps)
 		e.opts = opts

@@ -151,7 +151,7 @@ func (e *endState) checkRun(run []objectCopy) (found findings) {
 
 func (e *endState) checkCopy(c *inspected, found *findings) {
 	if e.opts.Clusters || e.hooks[c.ID] {
-		checkHelmHook(c, found)
+		checkHook(c, e.Sources.Config.Agent, found)
 	}
 	if !e.opts.Clusters {
 		return

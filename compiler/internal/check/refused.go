@@ -5,6 +5,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/agent"
 )
 
 type groupKind struct{ group, kind string }
@@ -66,7 +67,7 @@ func (e *endState) checkRefusalsBy(d *apiserver.Definition, c objectCopy, root *
 		for _, fault := range apiserver.ValidateUpdate(update, d) {
 			// A dump knows better: the object may be gone, or may never have taken
 			// the previous change, which this one undoes.
-			stalled := before.Clusters.Filter(func(cluster *model.Cluster) bool {
+			stalled := before.Clusters.Minus(e.opts.Forced[c.ID]).Filter(func(cluster *model.Cluster) bool {
 				live, known := e.Observed.Live(c.ID, cluster)
 				if live == nil {
 					return !known
@@ -75,7 +76,7 @@ func (e *endState) checkRefusalsBy(d *apiserver.Definition, c objectCopy, root *
 				same := func(f apiserver.Fault) bool { return f.Field == fault.Field }
 				return slices.ContainsFunc(apiserver.ValidateUpdate(seen, d), same)
 			})
-			fault.Hint += "\n" + replacementHint(c.ID)
+			fault.Hint += "\n" + replacementHint(c.ID, e.Sources.Config.Agent)
 			found.refuse(c, stalled, fault)
 		}
 	}
@@ -93,9 +94,17 @@ var losses = map[groupKind]string{
 }
 
 // replacementHint says how to have an object made again, and first what that would destroy.
-func replacementHint(id model.ID) string {
-	how := "to have it deleted and made again, annotate it with " + fluxSwitches + "force: enabled\n" +
-		"or, for Argo CD, with " + argoOptions + ": Force=true,Replace=true"
+func replacementHint(id model.ID, syncedBy string) string {
+	const forFlux, forArgoCD = fluxSwitches + "force: enabled", argoOptions + ": Force=true,Replace=true"
+	how := "to have it deleted and made again, annotate it with "
+	switch syncedBy {
+	case agent.Flux:
+		how += forFlux
+	case agent.ArgoCD:
+		how += forArgoCD
+	default:
+		how += forFlux + "\nor, for Argo CD, with " + forArgoCD
+	}
 	if loss := losses[groupKind{id.Group, id.Kind}]; loss != "" {
 		return "beware: " + loss + "\n" + how
 	}

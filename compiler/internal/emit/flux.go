@@ -13,12 +13,26 @@ import (
 // among the renderers, writes the Kustomization that patches them for its source,
 // folder and keys, and relies on what they say here.
 const (
+	pinFile   = "cluster.yaml"
 	unitsFile = "units.yaml"
 	namesFile = "names.yaml"
 )
 
 var rootKustomization = model.NewBlob([]byte(kustomizationHeader +
-	"resources:\n- " + unitsFile + "\nconfigurations:\n- " + namesFile + "\n"))
+	"resources:\n- " + pinFile + "\n- " + unitsFile + "\nconfigurations:\n- " + namesFile + "\n"))
+
+var emptyRoot = model.NewBlob([]byte(kustomizationHeader + "resources:\n- " + pinFile + "\n"))
+
+const clusterPin = `# The root of another cluster cannot change this, so Flux applies nothing of it here.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: fleet-cluster
+  namespace: flux-system
+immutable: true
+data:
+  cluster: %q
+`
 
 var nameReferences = model.NewBlob([]byte(`# A prefix on the units' names reaches dependsOn too.
 nameReference:
@@ -86,8 +100,9 @@ func (s fluxSpec) text() []byte {
 
 // fluxRoot returns the root for a cluster's units, which are in a folder of the given name.
 func (l *laidUnits) fluxRoot(present []*laidUnit, c *model.Cluster, folder string) *model.Dir {
+	pin := model.Entry{Name: pinFile, Blob: model.NewBlob(fmt.Appendf(nil, clusterPin, folder))}
 	if len(present) == 0 {
-		return model.NewDir([]model.Entry{{Name: model.KustomizationFile, Blob: noResources}})
+		return model.NewDir([]model.Entry{pin, {Name: model.KustomizationFile, Blob: emptyRoot}})
 	}
 	list := remade(func() []byte {
 		var text []byte
@@ -97,6 +112,7 @@ func (l *laidUnits) fluxRoot(present []*laidUnit, c *model.Cluster, folder strin
 		return bytes.TrimPrefix(text, []byte("---\n"))
 	})
 	return model.NewDir([]model.Entry{
+		pin,
 		{Name: model.KustomizationFile, Blob: rootKustomization},
 		{Name: namesFile, Blob: nameReferences},
 		{Name: unitsFile, Blob: list},

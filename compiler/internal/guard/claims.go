@@ -31,7 +31,9 @@ func (g *judge) destructiveUpdatesTo(s *pace.Step, id model.ID, v model.Variant)
 	// Few objects have such a setting, and the others need not be parsed or looked up.
 	text, err := v.Blob.Bytes()
 	previous.Fail(err)
-	if v.Held || !(bytes.Contains(text, []byte("whenScaled")) || mark.MayForce(text)) {
+	forced := g.opts.Forced[id]
+	mayDestroy := bytes.Contains(text, []byte("whenScaled")) || mark.MayForce(text) || len(forced) > 0
+	if v.Held || !mayDestroy {
 		return nil
 	}
 	var held model.ClusterSet
@@ -44,21 +46,23 @@ func (g *judge) destructiveUpdatesTo(s *pace.Step, id model.ID, v model.Variant)
 		}
 		before := model.NewObject(previous.Root(old.Blob))
 		after := model.NewObject(previous.Root(v.Blob))
-		h := hazard{scope: scope{id, old.Clusters}, pos: v.Origin.Root().Pos, about: id}
-		h.later = old.Clusters.Intersect(held)
+		h := hazard{scope: scope{id, madeAgainOn(old.Clusters, forced, before, after)}, pos: v.Origin.Root().Pos, about: id}
+		madeAgain := len(h.clusters) > 0
 		switch {
 		case scalesClaimsAway(before, after):
+			h.clusters = old.Clusters
 			h.what = id.String() + " shrinks"
 			h.then = "whenScaled: Delete has the cluster delete the claims of the pods that go"
-		case isMadeAgain(before, after) && id.Kind != "StatefulSet":
+		case madeAgain && id.Kind != "StatefulSet":
 			h.what = id.String() + " is deleted and made again"
 			h.then = "it is marked to be forced, and deleting it can destroy data"
-		case isMadeAgain(before, after) && deletesClaims(before, "whenDeleted"):
+		case madeAgain && deletesClaims(before, "whenDeleted"):
 			h.what = id.String() + " is deleted and made again"
 			h.then = "it is marked to be forced, and whenDeleted: Delete has the cluster delete its claims"
 		default:
 			continue
 		}
+		h.later = h.clusters.Intersect(held)
 		if id.Kind == "StatefulSet" {
 			// An entry for the StatefulSet itself would approve its removal too.
 			h.id = model.ID{Kind: "PersistentVolumeClaim", Namespace: id.Namespace, Name: id.Name}
@@ -92,18 +96,25 @@ func ordinals(set *model.Object) (start, end int64) {
 	return start, start + replicas
 }
 
-// isMadeAgain reports whether an agent deletes the object to apply the change. Argo CD
-// then always does, and Flux if the server refuses the update. For a custom resource a
-// webhook may decide that, so any change to its spec counts.
-func isMadeAgain(before, after *model.Object) bool {
-	switch {
-	case mark.ForcedByArgoCD(after.Root):
-		return true
-	case !mark.ForcedByFlux(after.Root):
-		return false
-	case apiserver.MayRefuseUpdate(after.Root, nil):
-		return len(apiserver.ValidateUpdate(apiserver.Update{Before: before.Root, After: after.Root}, nil)) > 0
-	default:
-		return !before.Root.Get("spec").Equal(after.Root.Get("spec"))
+// madeAgainOn returns the clusters on which an agent deletes the object to apply the
+// change. Argo CD then always does, and Flux if the server refuses the update.
+func madeAgainOn(clusters, forcedByUnit model.ClusterSet, before, after *model.Object) model.ClusterSet {
+	if mark.ForcedByArgoCD(after.Root) {
+		return clusters
 	}
+	if !mark.ForcedByFlux(after.Root) {
+		clusters = clusters.Intersect(forcedByUnit)
+	}
+	if len(clusters) == 0 || !mayBeRefused(before, after) {
+		return nil
+	}
+	return clusters
+}
+
+// mayBeRefused counts any change to a custom resource's spec, since a webhook may decide.
+func mayBeRefused(before, after *model.Object) bool {
+	if apiserver.MayRefuseUpdate(after.Root, nil) {
+		return len(apiserver.ValidateUpdate(apiserver.Update{Before: before.Root, After: after.Root}, nil)) > 0
+	}
+	return !before.Root.Get("spec").Equal(after.Root.Get("spec"))
 }

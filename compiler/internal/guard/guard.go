@@ -27,6 +27,8 @@ type Options struct {
 	Forgotten model.ClusterSet // whose folders go, while their objects stay
 	AllowAll  bool
 	Partial   bool // --only has frozen some steps
+	// Forced has the objects that Flux forces without a mark of their own, as their unit says.
+	Forced map[model.ID]model.ClusterSet
 }
 
 // A Judgement is what the guard found.

@@ -105,3 +105,26 @@ func over(fleet *model.Value, own string) *model.Value {
 	}
 	return fleet
 }
+
+// refuseOwnSettings reports the settings of apps that have no unit to hold them.
+func refuseOwnSettings(in *read.Inputs, diags *model.Diagnostics) {
+	for _, app := range in.Sources.Apps {
+		for _, entry := range app.Entries {
+			if own := cmp.Or(entry.Sync.Flux, entry.Sync.ArgoCD); own != nil {
+				diags.Errorf(own.Pos, "conflicting-fields", "with units: false, an app cannot have sync settings of its own").
+					Hintf("move them to the top of fleetc.yaml, or take units: false out")
+			}
+		}
+	}
+}
+
+func addForced(forced map[model.ID]model.ClusterSet, u *model.Unit) {
+	for _, s := range u.Syncs {
+		if !s.Sync.Flux.Get("force").AsBool() {
+			continue
+		}
+		for id, clusters := range u.Objects {
+			forced[id] = forced[id].Union(clusters.Intersect(s.Clusters))
+		}
+	}
+}

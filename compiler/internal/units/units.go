@@ -33,6 +33,8 @@ type Result struct {
 	// Awaited has, by name, the clusters on which a unit must be healthy, and not
 	// merely applied, before those after it start.
 	Awaited map[string]model.ClusterSet
+	// Forced has the objects whose unit has Flux make them again if an update is refused.
+	Forced map[model.ID]model.ClusterSet
 	// Outputs are those of pacing, with the marks of the moves that are under way.
 	// Unmarked are the files that those replace.
 	Outputs  []*model.Output
@@ -46,6 +48,7 @@ func Arrange(in *read.Inputs, decided *bind.Result, paced *pace.Result, opts Opt
 	a.recall()
 	if in.Sources.Config.OneUnit {
 		noteUnusedAfter(in, diags)
+		refuseOwnSettings(in, diags)
 	} else {
 		a.requests = readAfter(in, idsOf(decided.Placements), opts.Partial, diags)
 		a.followRenames()
@@ -203,6 +206,7 @@ func (a *arranger) sortedUnits() []*unit {
 // describe adds the units to the result.
 func (a *arranger) describe(r *Result) {
 	r.Awaited = map[string]model.ClusterSet{}
+	r.Forced = map[model.ID]model.ClusterSet{}
 	r.Record.Units = map[string]*lock.Unit{}
 	for _, u := range a.sortedUnits() {
 		clusters := u.filled
@@ -229,6 +233,7 @@ func (a *arranger) describe(r *Result) {
 				r.Awaited[e.to.name] = r.Awaited[e.to.name].Union(e.clusters)
 			}
 		}
+		addForced(r.Forced, public)
 		r.Units = append(r.Units, public)
 		r.Record.Units[u.name] = &lock.Unit{
 			Placement: u.placement,

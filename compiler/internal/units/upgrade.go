@@ -20,7 +20,7 @@ const (
 
 	fluxRenameSteps = `With Flux, once this is published (the deletions leave the workloads running):
   kubectl --context %[1]s -n flux-system delete kustomization,gitrepository,ocirepository %[2]s --ignore-not-found
-  kubectl --context %[1]s -n flux-system delete kustomization -l kustomize.toolkit.fluxcd.io/name=%[2]s
+  kubectl --context %[1]s -n flux-system delete kustomization,configmap -l kustomize.toolkit.fluxcd.io/name=%[2]s
   fleetc bootstrap flux --cluster %[3]s | kubectl --context %[1]s apply -f -`
 )
 
@@ -44,7 +44,7 @@ func StopMigration(in *read.Inputs, acknowledged bool, diags *model.Diagnostics)
 
 // StepsToRename says how a running cluster comes to sync the folder of its new name.
 func StepsToRename(config model.Config, c *model.Cluster) string {
-	context := cmp.Or(config.Contexts[c.Name], c.Name)
+	context := cmp.Or(config.Contexts[c.Name], c.Context, c.Name)
 	flux := fmt.Sprintf(fluxRenameSteps, context, agent.FluxRoot(agent.Fleet, c.Formerly), c.Name)
 	argoCD := fmt.Sprintf("With Argo CD, once this is published, register the cluster as %s.", c.Name)
 	return "point the cluster at its new folder, and then take formerly out.\n" + forAgent(config, flux, argoCD)

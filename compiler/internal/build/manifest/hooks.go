@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetc/fleetc/compiler/internal/kube/mark"
 	"github.com/fleetc/fleetc/model"
 )
 
@@ -12,6 +13,10 @@ import (
 // and so run a chart's tests, or its cleanup, on a live cluster.
 func LeftOutHook(root *model.Value, diags *model.Diagnostics) bool {
 	written := root.Get("metadata", "annotations", "helm.sh/hook")
+	if hook, alone := mark.DeleteHook(root); alone && hook != written {
+		diags.Notef(hook.Pos, "helm-hook", "%s is left out: it is a delete hook of Argo CD", model.NewObject(root).ID)
+		return true
+	}
 	if !written.Is(model.String) {
 		return false
 	}

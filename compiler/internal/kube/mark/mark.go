@@ -4,8 +4,10 @@ package mark
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/fleetc/fleetc/model"
 )
@@ -109,4 +111,21 @@ func MayForce(text []byte) bool {
 // delete it once it has run, so a dump need never show it.
 func Hook(root *model.Value) bool {
 	return get(root, "helm.sh/hook") != "" || get(root, "argocd.argoproj.io/hook") != ""
+}
+
+// DeleteHook returns the annotation by which root is run when what installed it is
+// deleted, or nil, and whether it is run at no other time. Argo CD heeds Helm's
+// annotation only where there is none of its own.
+func DeleteHook(root *model.Value) (annotation *model.Value, alone bool) {
+	annotations := root.Get("metadata", "annotations")
+	annotation = cmp.Or(annotations.Get("argocd.argoproj.io/hook"), annotations.Get("helm.sh/hook"))
+	events := strings.FieldsFunc(annotation.AsString(), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	all := len(events)
+	others := slices.DeleteFunc(events, func(event string) bool {
+		return slices.Contains([]string{"predelete", "postdelete", "pre-delete", "post-delete"}, strings.ToLower(event))
+	})
+	if len(others) == all {
+		return nil, false
+	}
+	return annotation, len(others) == 0
 }
