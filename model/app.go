@@ -15,7 +15,6 @@ type AppEntry struct {
 	Clusters []string
 	// Matched names all that it selects, whatever earlier entries take.
 	Matched []string
-	Sync    Sync
 	// Builds are what those clusters get. One for which no path exists is in none.
 	Builds []AppBuild
 }
@@ -28,6 +27,7 @@ type AppSettings struct {
 	// Policy and Strategy are parts of a KubeFleet placement, for that dialect to read,
 	// and After is a list of names. Each is nil if it is left out.
 	Policy, Strategy, After *Value
+	Sync                    Sync
 }
 
 // An AppBuild is the objects that an entry gives some clusters.

@@ -68,6 +68,8 @@ type writtenFile struct {
 	Guard         string            `field:"guard" oneof:"strict relaxed"`
 	Units         bool              `field:"units"`
 	Agent         string            `field:"agent" oneof:"flux argocd"`
+	Flux          writtenFlux       `field:"flux"`
+	ArgoCD        writtenArgoCD     `field:"argocd"`
 	Migrate       bool              `field:"migrate"`
 	Rules         []writtenRule     `field:"rules"`
 

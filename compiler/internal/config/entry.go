@@ -29,6 +29,8 @@ type writtenEntry struct {
 	Policy     *model.Value   `field:"policy"`
 	Strategy   *model.Value   `field:"strategy"`
 	After      []string       `field:"after"`
+	Flux       writtenFlux    `field:"flux"`
+	ArgoCD     writtenArgoCD  `field:"argocd"`
 }
 
 // An Entry is an item of apps.
@@ -105,6 +107,7 @@ func (r reader) entry(w writtenEntry, decoded bool) *Entry {
 
 func (r reader) appSettings(w writtenEntry) model.AppSettings {
 	s := model.AppSettings{Pos: w.Value.Pos, Selector: r.d.Selector(w.Clusters), Wildcard: w.Name == ""}
+	s.Sync = r.sync(w.Flux, w.ArgoCD)
 	if w.Has("policy") {
 		s.Policy = w.Policy
 	}

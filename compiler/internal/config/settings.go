@@ -32,6 +32,7 @@ func (r reader) settings(f *writtenFile) model.Config {
 		Guard:         f.Guard,
 		OneUnit:       f.Has("units") && !f.Units,
 		Agent:         f.Agent,
+		Sync:          r.sync(f.Flux, f.ArgoCD),
 		Migrate:       f.Migrate,
 		ClusterScoped: f.ClusterScoped,
 		Protect:       f.Protect,

@@ -21,7 +21,8 @@ func appSettings(in *read.Inputs) map[model.ID][]lock.Settings {
 		for _, entry := range app.Entries {
 			clusters := selected(in, entry).Minus(taken)
 			taken = taken.Union(clusters)
-			all = append(all, lock.Settings{Clusters: clusters, Flux: text(entry.Sync.Flux), ArgoCD: text(entry.Sync.ArgoCD)})
+			own := entry.Settings.Sync
+			all = append(all, lock.Settings{Clusters: clusters, Flux: text(own.Flux), ArgoCD: text(own.ArgoCD)})
 		}
 		byApp[bind.AppID(app.Name)] = all
 	}
@@ -110,7 +111,7 @@ func over(fleet *model.Value, own string) *model.Value {
 func refuseOwnSettings(in *read.Inputs, diags *model.Diagnostics) {
 	for _, app := range in.Sources.Apps {
 		for _, entry := range app.Entries {
-			if own := cmp.Or(entry.Sync.Flux, entry.Sync.ArgoCD); own != nil {
+			if own := cmp.Or(entry.Settings.Sync.Flux, entry.Settings.Sync.ArgoCD); own != nil {
 				diags.Errorf(own.Pos, "conflicting-fields", "with units: false, an app cannot have sync settings of its own").
 					Hintf("move them to the top of fleetc.yaml, or take units: false out")
 			}
