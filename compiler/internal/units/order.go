@@ -99,13 +99,28 @@ func (a *arranger) orderAsRequested() {
 		r := &a.requests[i]
 		for _, from := range unitsOf(r.placement) {
 			for _, to := range unitsOf(r.after) {
-				// An edge from a unit to itself is a cycle, which makes its strays move.
-				if clusters := r.clusters.Intersect(from.clusters).Intersect(to.clusters); len(clusters) > 0 {
+				clusters := r.clusters.Intersect(from.clusters).Intersect(to.clusters)
+				if from.unit == to.unit && r.placement != r.after {
+					// Two apps may share a unit, unless the later needs a CRD that the earlier
+					// installs. That edge is a cycle, which makes the resource move.
+					clusters = clusters.Intersect(a.strayResources(r.placement, from.unit))
+				}
+				if len(clusters) > 0 {
 					from.unit.after = append(from.unit.after, &edge{from: from.unit, to: to.unit, clusters: clusters, request: r})
 				}
 			}
 		}
 	}
+}
+
+// strayResources returns where a unit has custom resources of another placement, whose CRD no source has.
+func (a *arranger) strayResources(owner model.ID, u *unit) (clusters model.ClusterSet) {
+	for _, s := range a.strays {
+		if s.owner == owner && s.from == u && a.undefined(s.object) {
+			clusters = clusters.Union(s.clusters)
+		}
+	}
+	return clusters
 }
 
 // straysByOwner returns, for each placement, the other units in which objects have
