@@ -38,13 +38,19 @@ func DiffSources(ctx context.Context, sources *model.Sources, base Base, previou
 	}
 	if cmp.Or(previous, &model.Tree{}).Lock == nil && len(opts.Without) == 0 {
 		// With no output, the guard has nothing to judge and no decision has a cause.
-		// Taking the base for rendered gives both, and is right if it changes no file.
+		// Taking the base for rendered gives both, and is right if it changes no object.
 		onBase, err := Compile(ctx, sources, basePlan.Tree, opts)
-		if err == nil && onBase.Tree.Folders().Hash == plan.Tree.Folders().Hash {
+		if err == nil && sameObjects(onBase.Tree, plan.Tree) {
 			plan = onBase
 		}
 	}
 	return namedDiff(ctx, against, plan, basePlan.Tree, nil)
+}
+
+// sameObjects reports whether two trees in memory give each cluster the same, in whichever units.
+func sameObjects(a, b *model.Tree) bool {
+	differ := errors.New("an object differs")
+	return a.Folders().Changes(b.Folders(), func(string, *model.Blob, *model.Blob) error { return differ }) == nil
 }
 
 // Rehearse is [Compile] for an outage of the clusters of [Options.Without], if there are

@@ -33,10 +33,8 @@ func (c *comparison) listRemovals() {
 		if len(rest) > 0 {
 			c.diff.Counts.Removed++
 		}
-		// An agent prunes an object from its old unit, so the guard judges that too.
-		pruned := o.leaves.Union(c.fleet.where(o.files, file.regroups))
 		for _, r := range judged[o.ID] {
-			from := c.fleet.own(r.Clusters).Intersect(pruned)
+			from := c.fleet.own(r.Clusters).Intersect(o.leaves)
 			rest = rest.Minus(from)
 			add(o, from, r)
 		}
