@@ -128,3 +128,13 @@ func TestUnitsCureACrowdedFolder(t *testing.T) {
 	f.config.OneUnit = false
 	f.render().warns()
 }
+
+func TestAMigrationStopsUntilItIsAcknowledged(t *testing.T) {
+	f := newFleet(t, "a").set("apps", shop).set("policy", placeShop("")).render()
+	f.tree = &model.Tree{Lock: f.tree.Lock, Units: f.tree.Clusters}
+	f.fails("layout-migration").says("fleetc bootstrap flux --cluster NAME | kubectl --context CONTEXT apply")
+	f.options.Migrate = true
+	if f.render(); f.tree.Units != nil {
+		t.Error("the output still has units/")
+	}
+}
