@@ -77,13 +77,26 @@ func (v *Value) Absent() bool { return v == nil || v.Type == Null }
 // Get follows map keys down from v. It returns nil if one is missing.
 func (v *Value) Get(keys ...string) *Value {
 	for _, key := range keys {
-		i, ok := v.search(key)
-		if !ok {
-			return nil
-		}
-		v = v.Fields[i].Value
+		v = v.child(key)
 	}
 	return v
+}
+
+// child goes through a small map field by field: most keys differ in length, which
+// costs far less to find out than their order does.
+func (v *Value) child(key string) *Value {
+	const small = 16
+	fields := v.AsMap()
+	if len(fields) > small {
+		i, _ := v.search(key)
+		fields = fields[i:min(i+1, len(fields))]
+	}
+	for i := range fields {
+		if fields[i].Key == key {
+			return fields[i].Value
+		}
+	}
+	return nil
 }
 
 // KeyPos returns where key is written in the map v. If a patch added the key, that is

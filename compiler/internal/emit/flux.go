@@ -105,7 +105,8 @@ func (l *laidUnits) fluxRoot(present []*laidUnit, c *model.Cluster, folder strin
 		return model.NewDir([]model.Entry{pin, {Name: model.KustomizationFile, Blob: emptyRoot}})
 	}
 	list := remade(func() []byte {
-		var text []byte
+		const usualSize = 512
+		text := make([]byte, 0, len(present)*usualSize)
 		for _, u := range present {
 			text = l.appendKustomization(text, u, c, folder)
 		}

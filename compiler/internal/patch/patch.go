@@ -68,7 +68,11 @@ func join(p *model.Placement, forms []*model.Delivery, diags *model.Diagnostics)
 		source  *model.Object
 		content model.Hash
 	}
-	copies := map[*model.Cluster]copyOf{}
+	most := 0
+	for _, form := range forms {
+		most += len(form.Clusters)
+	}
+	copies := make(map[*model.Cluster]copyOf, most)
 	joined := &model.Delivery{Output: model.Output{ID: forms[0].ID, Path: forms[0].Path}, Source: forms[0].Source}
 	for _, form := range forms {
 		for _, v := range form.Variants {

@@ -172,6 +172,12 @@ func (r *Repo) ReadDir(dir string) ([]fs.DirEntry, error) {
 	if err == nil && len(entries) == 0 && r.isSubmodule(dir) {
 		return nil, errSubmodule
 	}
+	// This spares Resolve a call to the system for each. A link is noted only when it is followed.
+	for _, entry := range entries {
+		if entry.Type()&fs.ModeSymlink == 0 {
+			r.seen.types.LoadOrStore(path.Join(dir, entry.Name()), entry.Type())
+		}
+	}
 	return entries, err
 }
 

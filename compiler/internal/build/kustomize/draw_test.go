@@ -84,7 +84,7 @@ var oddScalars = []string{
 	"", "null", "~", "yes", "No", "True", "1.0", "0.5", "1e3", "0x10", "0755", "1_000", "12345678", "1234567890123456789",
 	"2024-01-02", "2024-01-02T03:04:05Z", "2024-01-02T03:04:05.10+01:00", "''", `"80"`, "'true'", "'null'", "80", "true", "=",
 	`" lead"`, `"a\tb\u0001"`, `"\n"`, "'a: b'", "é\u00a0x", "!!str 5", "[]", "{}", "[a, null]", "{a: }", "plain # one",
-	"|↵one↵two", "|-↵80", "|+↵one↵", ">↵one↵two", ">-↵one↵  deeper↵two", ">↵one↵↵two", "|↵↵late", "one↵two", `x # {"a": "b"}`,
+	"|↵one↵two", "|-↵80", "|+↵one↵", ">↵one↵two", ">-↵one↵  deeper↵two", ">↵one↵↵two", "|↵↵late", "|↵↵late↵  two↵", `" a\n b\nc"`, `"\ta\nb"`, `"a\u2028b\nc"`, "-0", "+1", "0o17", ".5", "1e400", "<<", "one↵two", `x # {"a": "b"}`,
 }
 
 func (d *drawing) value(kind string) string {

@@ -41,6 +41,10 @@ type Evaluator struct {
 	bases     parallel.Memo[Folder, outcome[*set]]
 	resources parallel.Memo[*model.Value, outcome[[]*object]] // by a file's first document
 	patches   parallel.Memo[*model.Value, outcome[*patch]]    // likewise, or by the string that holds it
+
+	// With these, builds share the objects that their overlays leave alone.
+	hashed   parallel.Memo[*object, outcome[*object]]
+	finished parallel.Memo[*object, outcome[*model.Value]]
 }
 
 // A Result is what a kustomization builds.
@@ -72,20 +76,20 @@ func (e *Evaluator) Build(f Folder) (*Result, *Declined) {
 			decline(spec.KeyPos("buildMetadata"), "it has buildMetadata")
 		}
 		checkSortOptions(spec.Get("sortOptions"))
-		return e.base(f).clone().finish(spec.Pos)
+		return e.finish(e.base(f).clone(), spec.Pos)
 	})
 	return built.value, built.declined
 }
 
 // finish does what the library does once, to the objects of the top kustomization.
-func (s *set) finish(top model.Pos) *Result {
-	s.addHashes()
+func (e *Evaluator) finish(s *set, top model.Pos) *Result {
+	e.addHashes(s)
 	s.mendReferences()
 	result := &Result{Remarks: s.expandVars()}
 	s.checkDistinct(top)
 	result.Objects = make([]Object, 0, len(s.objects))
 	for _, o := range s.objects {
-		if root := o.finished(); !isLocalConfig(root) {
+		if root := once(&e.finished, o, o.finished); !isLocalConfig(root) {
 			result.Objects = append(result.Objects, Object{root, o.source, o.firstID().Name, o.history})
 		}
 	}

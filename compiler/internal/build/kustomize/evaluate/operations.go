@@ -125,6 +125,7 @@ func (op operation) apply(o *object) *model.Value {
 		}
 		return o.root
 	case "copy":
+		checkCopyable(read(op.from), op.pos)
 		return op.edit(o.root, op.path, "add", read(op.from))
 	case "move":
 		moved := read(op.from)

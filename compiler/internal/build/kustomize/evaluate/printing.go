@@ -65,15 +65,30 @@ func isOdd(c rune) bool {
 
 // checkPrintable declines a string that printing would change, other than by folding.
 func checkPrintable(text string, at model.Pos) {
-	startsBlank := text != "" && text[0] <= ' '
-	if !startsBlank && text != "<<" && !hasOddCharacter(text) {
-		return
-	}
-	for _, style := range []kyaml.Style{0, kyaml.LiteralStyle, kyaml.SingleQuotedStyle} {
-		if v := printedString(text, style); !v.Is(model.String) || v.Text != text {
-			decline(at, "kustomize may change this text as it prints it")
+	if !hasOddCharacter(text) {
+		content := strings.TrimLeft(text, " \t\n")
+		if content == text && text != "<<" {
+			return
+		}
+		// What goes wrong depends on the white space at the start, and on there being more lines.
+		if first, _, isBlock := strings.Cut(content, "\n"); isBlock && first != "" {
+			text = text[:len(text)-len(content)] + "a\nb\n"
 		}
 	}
+	if !printable.Get(text, func() bool { return survivesPrinting(text) }) {
+		decline(at, "kustomize may change this text as it prints it")
+	}
+}
+
+var printable parallel.Memo[string, bool]
+
+func survivesPrinting(text string) bool {
+	for _, style := range []kyaml.Style{0, kyaml.LiteralStyle, kyaml.SingleQuotedStyle} {
+		if v := printedString(text, style); !v.Is(model.String) || v.Text != text {
+			return false
+		}
+	}
+	return true
 }
 
 // folded returns the text of a string once it is printed. The library's writer adds

@@ -100,6 +100,7 @@ func (s *set) findSource(replacement *model.Value) *copying {
 		refuse(c.pos)
 	}
 	c.owner.checkOwnAnnotations(c.value, c.pos)
+	checkCopyable(c.value, c.pos)
 	if delimiter := text(source, "options", "delimiter"); delimiter != "" {
 		parts := strings.Split(c.owner.written(c.value), delimiter)
 		i, _ := source.Get("options", "index").AsInt()

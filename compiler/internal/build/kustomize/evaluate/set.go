@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -168,14 +169,19 @@ func (s *set) checkDistinct(at model.Pos) {
 	if !s.renamed {
 		return
 	}
-	seen := make(map[resid.ResId]bool, len(s.objects))
-	for _, o := range s.objects {
-		id := o.id
-		id.Namespace = id.EffectiveNamespace()
-		if seen[id] {
+	compare := func(a, b *object) int {
+		if a.id.Name != b.id.Name {
+			return strings.Compare(a.id.Name, b.id.Name)
+		}
+		return cmp.Or(strings.Compare(a.id.Kind, b.id.Kind), strings.Compare(a.id.EffectiveNamespace(), b.id.EffectiveNamespace()),
+			strings.Compare(a.id.Group, b.id.Group), strings.Compare(a.id.Version, b.id.Version))
+	}
+	sorted := slices.Clone(s.objects)
+	slices.SortFunc(sorted, compare)
+	for i := 1; i < len(sorted); i++ {
+		if compare(sorted[i-1], sorted[i]) == 0 {
 			refuse(at)
 		}
-		seen[id] = true
 	}
 	s.renamed = false
 }

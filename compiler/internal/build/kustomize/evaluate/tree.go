@@ -101,6 +101,28 @@ func mapScalars(v *model.Value, replace func(*model.Value) *model.Value) *model.
 	return mapChildren(v, func(child *model.Value) *model.Value { return mapScalars(child, replace) })
 }
 
+// maxCopied bounds what one step may copy, in values and bytes. A few steps that each
+// double an object would else take all the memory of this process, and not of a worker.
+const maxCopied = 1 << 20
+
+func checkCopyable(v *model.Value, at model.Pos) {
+	if sizeOf(v) > maxCopied {
+		decline(at, "a step copies a very large value")
+	}
+}
+
+func sizeOf(v *model.Value) int {
+	const perValue = 16
+	size := perValue + len(v.Text)
+	for _, item := range v.Items {
+		size += sizeOf(item)
+	}
+	for _, f := range v.Fields {
+		size += sizeOf(f.Value)
+	}
+	return size
+}
+
 func restyled(v *model.Value, style model.Style) *model.Value {
 	out := *v
 	out.Style = style
