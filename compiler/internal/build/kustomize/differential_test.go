@@ -155,7 +155,6 @@ func (files tree) shrunk(t testing.TB) tree {
 			}
 		}
 	}
-	maps.DeleteFunc(files, func(_, text string) bool { return text == "" })
 	return files
 }
 

@@ -20,7 +20,9 @@ spec:
 
 func TestWhatFallsBack(t *testing.T) {
 	const doubling = "{op: copy, from: /spec, path: /spec/a}, {op: copy, from: /spec, path: /spec/b}, "
-	patch := func(text string) string { return "patches:\n- target: {name: web}\n  patch: |\n" + indented(text, "    ") }
+	patch := func(text string) string {
+		return "patches:\n- target: {name: web}\n  patch: |\n" + indented(text, "    ")
+	}
 	for _, tt := range []struct{ name, fields, want string }{
 		{"common fields", "namespace: a\nnamePrefix: a-\ncommonLabels: {a: b}\nsortOptions: {order: fifo}", ""},
 		{"a custom schema", "openapi: {version: v1.21.2}", "top/kustomization.yaml:2:1: it has openapi"},

@@ -62,7 +62,11 @@ func (s *set) replace(replacement *model.Value) {
 			}
 			for _, path := range paths {
 				c.checkSource(s)
-				s.edit(i, cause{"the replacement", path.Pos}, func(o *object) { c.copyTo(o, path, target.Get("options")) })
+				fields := 0
+				s.edit(i, cause{"the replacement", path.Pos}, func(o *object) { fields = c.copyTo(o, path, target.Get("options")) })
+				if fields > 1 || !isScalar(c.value) { // it may have changed between two of them, or as one was made
+					c.checkSource(s)
+				}
 			}
 		}
 	}
@@ -151,7 +155,8 @@ func targetSelector(target *model.Value) func(*object) bool {
 	}
 }
 
-func (c *copying) copyTo(o *object, path, options *model.Value) {
+// copyTo returns how many fields it has set.
+func (c *copying) copyTo(o *object, path, options *model.Value) int {
 	search := search{owner: o, at: path.Pos, create: options.Get("create").AsBool()}
 	search.set = func(old *model.Value) *model.Value {
 		search.found++
@@ -173,6 +178,7 @@ func (c *copying) copyTo(o *object, path, options *model.Value) {
 	if search.found == 0 {
 		refuse(path.Pos)
 	}
+	return search.found
 }
 
 // copyTree returns a map or list for another place, in the object o.
