@@ -7,7 +7,7 @@ DIST      ?= dist
 TOOLS      := .tools/installed
 FLUX       := .tools/bin/source-controller
 WITH_TOOLS := PATH="$(CURDIR)/.tools/bin:$$PATH"
-WORKFLOWS  := $(wildcard .github/workflows/*.yml cmd/fleetc/internal/starter/files/.github/workflows/*.yml docs/examples/*.yml)
+WORKFLOWS  := $(wildcard .github/workflows/*.yml cmd/fleetc/internal/starter/files/.github/workflows/*.yml)
 
 .PHONY: build ci lint test race e2e golden bench dist tools
 .NOTPARALLEL:

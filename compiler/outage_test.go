@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/renderers/reports"
 )
 
 const (
@@ -151,5 +152,17 @@ func TestTheVerdictOnAnOutage(t *testing.T) {
 				t.Errorf("the verdict (-want +got):\n%s", diff)
 			}
 		})
+	}
+}
+
+func TestStatusSaysWhatHasNotComeBack(t *testing.T) {
+	f := regions(t, "", direct(evenly)).render().west(outage).render().west("").render()
+	var text strings.Builder
+	if err := reports.Status(&text, f.plan, reports.StatusOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	const want = "Not back: Deployment shop/web has had no replicas on w1, w2 since an outage"
+	if !strings.Contains(text.String(), want) {
+		t.Errorf("the status lacks %q:\n%s", want, &text)
 	}
 }

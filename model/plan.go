@@ -126,6 +126,8 @@ type Binding struct {
 	// Health says how a cluster is doing with what it was given before this
 	// render. It is worked out when asked for.
 	Health func(*Cluster) Health
+	// Continues is set if an earlier render began the rollout or run that this one carries on.
+	Continues bool
 	// Updated returns the clusters whose files this render changes, marks aside.
 	// Health says nothing of what those are about to get.
 	Updated func() ClusterSet
@@ -204,6 +206,7 @@ type Finding struct {
 	Reason      FindingReason
 	Message     string
 	Failed      bool // the message is the object's own report of a failure
+	Unsynced    bool // the cluster does not have what was delivered
 	Differences []Difference
 	Observed    time.Time // when the dump was taken; zero if it has no marker
 }

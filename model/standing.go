@@ -10,6 +10,8 @@ type Standing struct {
 	// shows the delivered content all the same.
 	Reason  string
 	Applied bool
+	// Live is set if nothing is left to deliver, and nothing is known or waited for that is amiss.
+	Live bool
 
 	Workloads []Workload
 	Overrides []ID      // those that have a rule for it
@@ -23,9 +25,10 @@ type StandingState string
 
 // The states of a standing, the most pressing first.
 const (
-	StandingFailed      StandingState = "failed" // an object is not taken over, or has drifted
-	StandingUnavailable StandingState = "unavailable"
-	StandingDiffers     StandingState = "differs" // under ReportDiff
+	StandingFailed      StandingState = "failed"      // an object reports a failure, is not taken over, or has drifted
+	StandingSyncing     StandingState = "syncing"     // the agent has yet to apply what was delivered
+	StandingUnavailable StandingState = "unavailable" // it is applied, and not ready yet
+	StandingDiffers     StandingState = "differs"     // under ReportDiff
 	StandingHeld        StandingState = "held"
 	StandingAvailable   StandingState = "available"
 	StandingMatches     StandingState = "matches" // under ReportDiff

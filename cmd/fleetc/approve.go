@@ -60,7 +60,7 @@ func approveRemovals(_ *cli.Context, s *session) error {
 		return err
 	}
 	path := filepath.Join(s.dir, "fleetc.yaml")
-	if err := approve.AddToFile(path, entries); err != nil {
+	if err := approve.Removals(path, entries); err != nil {
 		return err
 	}
 	// An entry has every character that is not printable as an escape.

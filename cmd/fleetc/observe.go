@@ -20,16 +20,19 @@ func observeCommand() *cli.Command {
 		Description: "Asks kubectl, for each cluster, about the objects that the sources or the output\n" +
 			"name. A cluster's context has its name, unless fleetc.yaml or the inventory\n" +
 			"says otherwise. One that does not answer is reported, and counts as unknown.\n" +
-			"The exit status is 1 if none answers; with --strict, if any does not.\n\n" +
+			"The exit status is 1 if none answers; with --strict, if any does not that the\n" +
+			"inventory calls ready.\n\n" +
 			"Examples:\n" +
 			"  fleetc observe --observed observed\n" +
 			"  fleetc observe --observed observed --branch rendered --fetch --timeout 20s\n" +
-			"  fleetc observe --observed observed --cluster paris",
+			"  fleetc observe --observed observed --cluster paris\n" +
+			"  fleetc observe --update-inventory",
 		Flags: compileFlags(
 			&cli.StringSliceFlag{Name: "cluster", Usage: "ask only cluster `NAME`; the other dumps stay as they are"},
 			&cli.DurationFlag{
 				Name: "timeout", Value: time.Minute, Usage: "give each cluster `DURATION` to answer", DefaultText: "1m",
 			},
+			switchFlag("", "update-inventory", "write each cluster's version, readiness and capacity into the Inventory"),
 			&cli.IntFlag{Name: "parallel", Value: 8, Usage: "ask `N` clusters at a time"},
 		),
 		Action: withSession(observeFleet),
@@ -44,7 +47,7 @@ func observeFleet(c *cli.Context, s *session) error {
 		Progress: s.progress.count,
 	}
 	switch {
-	case opts.Dir == "":
+	case opts.Dir == "" && !c.Bool("update-inventory"):
 		return usagef("--observed is needed: the folder to write to")
 	case opts.Timeout <= 0 || opts.Parallel <= 0:
 		return usagef("--timeout and --parallel must be above zero")
@@ -73,10 +76,25 @@ func observeFleet(c *cli.Context, s *session) error {
 		return errors.New("observe needs the kubectl command, and it is not on the PATH")
 	}
 	s.progress.stage("observing")
-	results := observe.Run(s.ctx, opts, targets)
+	var results []observe.Result
+	var surveys []observe.Survey
+	if opts.Dir != "" {
+		results = observe.Run(s.ctx, opts, targets)
+	}
+	if c.Bool("update-inventory") {
+		surveys = observe.SurveyAll(s.ctx, opts, targets)
+	}
 	s.progress.stop()
 	if s.ctx.Err() != nil {
 		return s.ctx.Err()
+	}
+	if len(surveys) > 0 {
+		if err := s.updateInventory(plan, targets, surveys); err != nil {
+			return err
+		}
+	}
+	if opts.Dir == "" {
+		return nil
 	}
 	return s.reportObserved(plan, targets, results, opts.Dir, c.Bool("strict"))
 }
@@ -114,6 +132,7 @@ func (s *session) reportObserved(
 ) error {
 	var diags model.Diagnostics
 	var asked, answered, objects int
+	var surprised bool // a cluster that should be up is silent
 	for i, r := range results {
 		if targets[i].Objects == nil && r.Err == nil {
 			continue
@@ -126,6 +145,7 @@ func (s *session) reportObserved(
 		case errors.Is(r.Err, observe.ErrUnwritable):
 			diags.Errorf(pos, "unobserved", "cluster %s: %v", r.Cluster, r.Err)
 		default:
+			surprised = surprised || plan.Clusters.Named(r.Cluster).Readiness == model.Ready
 			diags.Warnf(pos, "unobserved", "cluster %s is unknown: %v", r.Cluster, r.Err)
 		}
 	}
@@ -134,7 +154,7 @@ func (s *session) reportObserved(
 	if err := errors.Join(err, printDiagnostics(s.stderr, diags)); err != nil {
 		return err
 	}
-	tooFew := answered < asked && (strict || answered == 0)
+	tooFew := (asked > 0 && answered == 0) || (strict && surprised)
 	if diags.Has(model.Error) || tooFew {
 		return exitStatus(exitError)
 	}

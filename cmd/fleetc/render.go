@@ -11,6 +11,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/renderers/gitbranch"
 	"github.com/fleetc/fleetc/renderers/output"
 	"github.com/fleetc/fleetc/renderers/reports"
 )
@@ -79,6 +80,9 @@ func (s *session) render(write func(context.Context, output.Render) (output.Resu
 		}
 		summary, err = reports.Summary(plan)
 		s.progress.stage("writing")
+		if steps := reports.Steps(plan); steps != "" {
+			return plan.Tree, gitbranch.AsStep(steps, summary), err
+		}
 		return plan.Tree, summary, err
 	}
 	result, err := write(s.ctx, output.Render{Sources: loaded, Compile: compile, Progress: s.progress.count})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fleetc/fleetc/compiler"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/lookup"
 	"github.com/fleetc/fleetc/model/words"
@@ -23,6 +24,7 @@ func statusCommand() *cli.Command {
 			"Examples:\n" +
 			"  fleetc status fleet --observed observed\n" +
 			"  fleetc status --placement shop -o json | jq '.items[0].status.placementStatuses'\n" +
+			"  fleetc status --observed observed --cluster paris --exit-code\n" +
 			"  fleetc status -o html > status.html",
 		Flags: compileFlags(
 			formatFlag("text", "json", "yaml", "html"),
@@ -30,6 +32,8 @@ func statusCommand() *cli.Command {
 				Name:  "placement",
 				Usage: "only the placement `NAME`, which may be written KIND/NAMESPACE/NAME",
 			},
+			&cli.StringFlag{Name: "cluster", Usage: "only the cluster `NAME`"},
+			switchFlag("", "exit-code", "exit with status 3 until all is delivered and healthy"),
 		),
 		Action: withSession(printStatus),
 	}
@@ -47,13 +51,35 @@ func printStatus(c *cli.Context, s *session) error {
 			return err
 		}
 	}
+	if c.IsSet("cluster") {
+		opts.Cluster, err = findCluster(plan, c.String("cluster"))
+		if err != nil {
+			return err
+		}
+	}
+	if c.String("output") == "html" {
+		opts.Versions, err = compiler.List(s.ctx, plan, plan.Clusters)
+		if err != nil {
+			return err
+		}
+	}
 	write := map[string]func(io.Writer, *model.Plan, reports.StatusOptions) error{
 		"text": reports.Status,
 		"json": reports.StatusJSON,
 		"yaml": reports.StatusYAML,
 		"html": reports.StatusHTML,
 	}[c.String("output")]
-	return write(s.stdout, plan, opts)
+	if err := write(s.stdout, plan, opts); err != nil || !c.Bool("exit-code") {
+		return err
+	}
+	line, live, err := reports.Liveness(plan, opts)
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintln(s.stderr, line); err != nil || live {
+		return err
+	}
+	return exitStatus(exitChanges)
 }
 
 func findPlacement(plan *model.Plan, name string) (model.ID, error) {

@@ -185,6 +185,12 @@ func quoted(paths []string) string {
 	return words.First(items, 5)
 }
 
+const stepTitle = "Next step of the rollout of "
+
+// AsStep returns the summary of a render that only carries on the rollouts of some
+// placements. Its message then does not credit the source commit, which may be unrelated.
+func AsStep(placements, summary string) string { return stepTitle + placements + "\n\n" + summary }
+
 // Message returns the message for a commit rendered from this source: a title
 // that names it, the summary, and trailers with its id and author. branch is
 // the one that the output is published from, or "".
@@ -201,9 +207,14 @@ func (s *Source) Message(summary, branch string) string {
 			title += " with uncommitted changes"
 			trailers += "Source-Dirty: true\n"
 		}
-		title = strings.TrimSuffix(title+": "+s.subject, ": ")
-		if s.author != "" {
-			trailers += "Co-authored-by: " + s.author
+		if step, rest, _ := strings.Cut(summary, "\n"); strings.HasPrefix(step, stepTitle) {
+			title += ": " + step
+			summary = strings.Trim(rest, "\n") + "\n\nAn earlier render began it. The sources are now at: " + s.subject
+		} else {
+			title = strings.TrimSuffix(title+": "+s.subject, ": ")
+			if s.author != "" {
+				trailers += "Co-authored-by: " + s.author
+			}
 		}
 	}
 	paragraphs := []string{title, strings.Trim(summary, "\n"), strings.TrimSpace(trailers)}

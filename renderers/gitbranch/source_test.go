@@ -73,3 +73,15 @@ Source-Dirty: true
 Co-authored-by: Ada <ada@example.com>
 `, source.Message("2 changed\n", ""))
 }
+
+func TestTheMessageOfAStepCreditsNoCommit(t *testing.T) {
+	source := &Source{commit: "1234567890", subject: "Fix a typo", author: "A <a@example.com>"}
+	same(t, `Render 1234567: Next step of the rollout of shop
+
+1 changed
+
+An earlier render began it. The sources are now at: Fix a typo
+
+Source-Commit: 1234567890
+`, source.Message(AsStep("shop", "1 changed"), ""))
+}

@@ -11,16 +11,33 @@ import (
 
 // StatusOptions say what a status report covers.
 type StatusOptions struct {
-	Placement model.ID  // the one to report on; zero for all
-	Now       time.Time // the time that the plan was compiled for
-	Colour    bool      // in the text format
+	Placement model.ID       // the one to report on; zero for all
+	Cluster   *model.Cluster // the one to report on; nil for all
+	// Versions are what compiler.List returns. Only the page shows them.
+	Versions []model.Listed
+	Now      time.Time // the time that the plan was compiled for
+	Colour   bool      // in the text format
 }
 
 // A placementView is a placement with what the plan works out about it on request.
 type placementView struct {
 	placement *model.Placement
 	standings []model.Standing
+	holds     []model.Hold
+	absences  []absence
 	units     model.Units // those that have any of its objects
+}
+
+func (o StatusOptions) covers(placement model.ID) bool {
+	return o.Placement == model.ID{} || o.Placement == placement
+}
+
+// among returns those of the clusters that are reported on.
+func (o StatusOptions) among(clusters model.ClusterSet) model.ClusterSet {
+	if o.Cluster == nil {
+		return clusters
+	}
+	return clusters.Intersect(model.ClusterSet{o.Cluster})
 }
 
 // views returns the placements to report on, with the implicit one last. It fails
@@ -29,12 +46,18 @@ func (o StatusOptions) views(plan *model.Plan) ([]placementView, error) {
 	var written, implicit []placementView
 	units := newUnitIndex(plan)
 	for _, p := range plan.Placements {
-		if o.Placement != (model.ID{}) && o.Placement != p.ID {
+		if !o.covers(p.ID) {
 			continue
 		}
-		view := placementView{placement: p, units: units.ofPlacement(p)}
+		view := placementView{placement: p, units: units.ofPlacement(p), holds: o.holds(p), absences: o.absences(p)}
 		if p.Standings != nil {
 			view.standings = p.Standings()
+		}
+		if o.Cluster != nil {
+			view.standings = slices.DeleteFunc(view.standings, func(s model.Standing) bool { return s.Cluster != o.Cluster })
+			if len(view.standings)+len(view.absences) == 0 && o.Placement != p.ID {
+				continue
+			}
 		}
 		if p.Implicit {
 			implicit = append(implicit, view)
@@ -68,13 +91,14 @@ func totalReplicas(standings ...model.Standing) (total *int64) {
 	return total
 }
 
-// mergedHolds returns a placement's holds, those that wait alike as one.
-func mergedHolds(p *model.Placement) (holds []model.Hold) {
+// holds returns a placement's holds, those that wait alike as one.
+func (o StatusOptions) holds(p *model.Placement) (holds []model.Hold) {
 	for _, b := range p.Bindings {
 		for _, h := range b.Holds {
+			h.Clusters = o.among(h.Clusters)
 			if i := slices.IndexFunc(holds, h.WaitsLike); i >= 0 {
 				holds[i].Clusters = holds[i].Clusters.Union(h.Clusters)
-			} else if h.Reason != model.HeldReportOnly {
+			} else if h.Reason != model.HeldReportOnly && len(h.Clusters) > 0 {
 				holds = append(holds, h)
 			}
 		}

@@ -22,8 +22,14 @@ type placementStatus struct {
 	SelectedResources []statusResource  `json:"selectedResources,omitempty"`
 	PlacementStatuses []clusterStatus   `json:"placementStatuses,omitempty"`
 
-	Holds []statusHold `json:"holds,omitempty"`
-	Runs  []statusRun  `json:"runs,omitempty"`
+	Holds   []statusHold    `json:"holds,omitempty"`
+	Runs    []statusRun     `json:"runs,omitempty"`
+	NotBack []statusAbsence `json:"notBack,omitempty"`
+}
+
+type statusAbsence struct {
+	Object   jsonID   `json:"object"`
+	Clusters []string `json:"clusters"`
 }
 
 type statusCondition struct {
@@ -57,6 +63,7 @@ type clusterStatus struct {
 	Drifted          []driftedResource `json:"driftedPlacements,omitempty"`
 
 	State     model.StandingState `json:"state,omitempty"`
+	Live      bool                `json:"live,omitempty"`
 	Replicas  *int64              `json:"replicas,omitempty"`
 	Units     []string            `json:"units,omitempty"`
 	Leftovers []statusLeftover    `json:"leftovers,omitempty"`

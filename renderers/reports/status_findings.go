@@ -40,6 +40,17 @@ var findingTitles = map[model.FindingReason]string{
 	model.NotAvailableYet:  "Not available",
 }
 
+func findingTitle(f model.Finding) string {
+	switch {
+	case f.Failed:
+		return "Failed"
+	case f.Unsynced:
+		return "Syncing"
+	default:
+		return findingTitles[f.Reason]
+	}
+}
+
 // limit returns how many of n things to show.
 func (t *statusText) limit(n, most int) int {
 	if t.whole || n <= most+1 {
@@ -52,12 +63,12 @@ func (t *statusText) findings(p *model.Placement, groups []*findingGroup) {
 	shown := t.limit(len(groups), shownFindings)
 	for _, g := range groups[:shown] {
 		style := yellow
-		if g.Blocks() {
+		if g.Blocks() || g.Failed {
 			style = red
 		}
-		t.line(style, "  %s: %s on %s", findingTitles[g.Reason], g.Object, t.clusterNames(g.clusters))
+		t.line(style, "  %s: %s on %s", findingTitle(g.Finding), g.Object, t.clusterNames(g.clusters))
 		first := min(1, len(g.Message))
-		t.line("", "    %s.", strings.ToUpper(g.Message[:first])+g.Message[first:])
+		t.line("", "    %s.", strings.ToUpper(g.Message[:first])+strings.TrimSuffix(g.Message[first:], "."))
 		t.someLines(describeDifferences(g.Differences), "differences")
 	}
 	if shown < len(groups) {

@@ -41,8 +41,11 @@ func newStatusItem(plan *model.Plan, p placementView, opts StatusOptions) status
 		failed := b.condition("Scheduled", conditionFalse, "ScheduleFailed", sentence)
 		status.PlacementStatuses = append(status.PlacementStatuses, clusterStatus{Conditions: []statusCondition{failed}})
 	}
-	for _, h := range mergedHolds(p.placement) {
+	for _, h := range p.holds {
 		status.Holds = append(status.Holds, statusHold{h.Reason, h.WaitsFor, stampOf(h.Until), h.Clusters.Names()})
+	}
+	for _, a := range p.absences {
+		status.NotBack = append(status.NotBack, statusAbsence{jsonID(a.object), a.clusters.Names()})
 	}
 	return statusItem{cmp.Or(p.placement.APIVersion, apiVersion), p.placement.Kind, namespacedName{p.placement.Name, p.placement.Namespace}, status}
 }
@@ -91,6 +94,7 @@ func (b itemBuilder) cluster(cell model.Standing) clusterStatus {
 		ClusterName: cell.Cluster.Name,
 		Conditions:  b.clusterConditions(cell),
 		State:       cell.State,
+		Live:        cell.Live,
 		Replicas:    totalReplicas(cell),
 		Units:       b.unitsOn(cell.Cluster),
 	}
@@ -155,7 +159,7 @@ func (b itemBuilder) clusterConditions(cell model.Standing) (conditions []status
 		add("DiffReported", conditionUnknown, "DiffReportingPending", cell.Reason)
 	case b.placement.ReportOnly:
 		add("DiffReported", conditionTrue, "AllWorkHaveDiffReported", "")
-	case state == model.StandingFailed:
+	case slices.ContainsFunc(cell.Findings, model.Finding.Blocks):
 		add("Applied", conditionFalse, "NotAllWorkHaveBeenApplied", "see failedPlacements")
 	case state == model.StandingUnknown && cell.Applied:
 		add("Applied", conditionTrue, "AllWorkHaveBeenApplied", "")
@@ -163,7 +167,7 @@ func (b itemBuilder) clusterConditions(cell model.Standing) (conditions []status
 	case state == model.StandingUnknown:
 		add("Applied", conditionUnknown, "ApplyPending", cell.Reason)
 		add("Available", conditionUnknown, "ResourceAvailableUnknown", cell.Reason)
-	case state == model.StandingUnavailable:
+	case state != model.StandingAvailable:
 		add("Applied", conditionTrue, "AllWorkHaveBeenApplied", "")
 		add("Available", conditionFalse, "NotAllWorkAreAvailable", "see failedPlacements")
 	default:

@@ -37,7 +37,7 @@ func StatusHTML(w io.Writer, plan *model.Plan, opts StatusOptions) error {
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(newPageData(plan, placements)) // which escapes all that could end a script
+	data, err := json.Marshal(newPageData(opts.among(plan.Clusters), placements, newVersionIndex(opts.Versions))) // which escapes all that could end a script
 	if err != nil {
 		return err
 	}
@@ -53,10 +53,12 @@ func StatusHTML(w io.Writer, plan *model.Plan, opts StatusOptions) error {
 	return page.Execute(w, struct {
 		Policy, Now  string
 		Warnings     []string
+		Runs         []pageRun
 		Style        template.CSS
 		Data, Script template.JS
 	}{
-		policy, stampOf(opts.Now), warnings, template.CSS(style), template.JS(logSafe(data)), template.JS(script),
+		policy, stampOf(opts.Now), warnings, pageRuns(placements),
+		template.CSS(style), template.JS(logSafe(data)), template.JS(script),
 	})
 }
 
@@ -71,7 +73,7 @@ type pageData struct {
 	Clusters   []pageCluster   `json:"clusters"`
 	Placements []pagePlacement `json:"placements"`
 	Texts      []string        `json:"texts"`
-	// A cell is texts: its state, its replica count, then pairs of a title and a reason.
+	// A cell is texts: its state, its replica count, its version, then pairs of a title and a reason.
 	Cells [][]int `json:"cells"`
 
 	textIndex, cellIndex map[string]int
@@ -91,7 +93,7 @@ type pagePlacement struct {
 	Cells  []int       `json:"cells"` // one for each cluster
 }
 
-func newPageData(plan *model.Plan, placements []placementView) *pageData {
+func newPageData(clusters model.ClusterSet, placements []placementView, versions versionIndex) *pageData {
 	d := &pageData{
 		Clusters:   []pageCluster{},
 		Placements: []pagePlacement{},
@@ -100,7 +102,7 @@ func newPageData(plan *model.Plan, placements []placementView) *pageData {
 		textIndex:  map[string]int{},
 		cellIndex:  map[string]int{},
 	}
-	for _, c := range plan.Clusters {
+	for _, c := range clusters {
 		cluster := pageCluster{Name: c.Name, Labels: []int{}}
 		for _, key := range slices.Sorted(maps.Keys(c.Labels)) {
 			cluster.Labels = append(cluster.Labels, d.text(key+"="+c.Labels[key]))
@@ -113,15 +115,17 @@ func newPageData(plan *model.Plan, placements []placementView) *pageData {
 			Kind:   p.placement.Kind,
 			Policy: p.placement.Summary,
 			Source: fileLine(p.placement.Pos),
-			Notes:  placementNotes(p.placement),
+			Notes:  placementNotes(p),
 		}
 		cells := p.standings
-		for _, c := range plan.Clusters {
-			texts := []string{"absent", ""}
+		running := versions.ofPlacement(p.placement)
+		for _, c := range clusters {
+			texts := []string{"absent", "", ""}
 			var facts []string
 			if len(cells) > 0 && cells[0].Cluster == c {
-				texts = []string{string(cells[0].State), strings.Trim(replicasText(totalReplicas(cells[0])), "-")}
-				facts = cellFacts(p, cells[0])
+				version, allVersions := versionFacts(running[c])
+				texts = []string{string(cells[0].State), strings.Trim(replicasText(totalReplicas(cells[0])), "-"), version}
+				facts = slices.Concat(allVersions, stageFacts(p.placement, c), cellFacts(p, cells[0]))
 				cells = cells[1:]
 			}
 			placement.Cells = append(placement.Cells, d.cell(slices.Concat(texts, verdictFacts(p.placement, c), facts)))
@@ -188,7 +192,7 @@ func cellFacts(p placementView, cell model.Standing) (facts []string) {
 	}
 	for _, f := range cell.Findings {
 		lines := append([]string{f.Message}, describeDifferences(f.Differences)...)
-		facts = append(facts, findingTitles[f.Reason]+": "+f.Object.String(), strings.Join(lines, "\n"))
+		facts = append(facts, findingTitle(f)+": "+f.Object.String(), strings.Join(lines, "\n"))
 	}
 	for _, l := range cell.Leftovers {
 		lines := mapped(l.Fields, describeLeftover)
@@ -216,7 +220,11 @@ func cellFacts(p placementView, cell model.Standing) (facts []string) {
 	return facts
 }
 
-func placementNotes(p *model.Placement) (notes [][2]string) {
+func placementNotes(view placementView) (notes [][2]string) {
+	p := view.placement
+	for _, a := range view.absences {
+		notes = append(notes, [2]string{"not back", a.describe(p)})
+	}
 	if _, lacking := shortfalls(p); lacking != nil {
 		notes = append(notes, [2]string{"unfulfilled", strings.Join(lacking, "\n")})
 	}

@@ -7,7 +7,8 @@ const [grid, sheet, detail, filter, legend] = ["grid", "sheet", "detail", "filte
 
 // Each state has a sign, so that none is told by its colour alone.
 const states = {
-  failed: ["✕", "not taken over, or drifted"],
+  failed: ["✕", "failed"],
+  syncing: ["↻", "syncing"],
   unavailable: ["!", "not available"],
   differs: ["≠", "differs"],
   held: ["‖", "held"],
@@ -88,7 +89,7 @@ function drawLegend() {
 
 // Names lie flat while all the columns fit, and stand upright otherwise.
 function layOut() {
-  const flat = Math.min(260, 24 + widest(columns.map(c => placements[c])));
+  const flat = Math.min(260, 24 + Math.max(96, widest(columns.map(c => placements[c]))));
   upright = columns.length > 1 && nameWidth + flat * columns.length > grid.clientWidth;
   [columnWidth, headHeight] = upright ? [56, Math.min(200, flat)] : [flat, rowHeight];
   sized(sheet, { width: nameWidth + columnWidth * columns.length, height: headHeight + rowHeight * rows.length });
@@ -126,10 +127,10 @@ function drawRow(row, visible) {
   const line = sized(element("div", "row", "", { role: "row", "aria-rowindex": row + 2 }), { top: headHeight + row * rowHeight, height: rowHeight });
   line.append(sized(element("div", row === at.row ? "name current" : "name", name, { role: "rowheader", title: name }), { width: nameWidth }));
   for (const column of visible) {
-    const [state, replicas] = cellOf(rows[row], columns[column]).slice(0, 2).map(i => texts[i]);
+    const [state, replicas, version] = cellOf(rows[row], columns[column]).slice(0, 3).map(i => texts[i]);
     const [sign, meaning] = states[state];
-    const cell = element("div", `cell ${state}`, `${sign} ${replicas}`, {
-      id: `cell-${row}-${column}`, role: "gridcell", title: meaning,
+    const cell = element("div", `cell ${state}`, `${sign} ${[replicas, upright ? "" : version].filter(Boolean).join(" × ")}`, {
+      id: `cell-${row}-${column}`, role: "gridcell", title: [meaning, version].filter(Boolean).join(", "),
       "aria-label": replicas ? `${meaning}, ${replicas} replicas` : meaning,
       "aria-selected": row === at.row && column === at.column,
     });
@@ -151,7 +152,7 @@ function select(row, column) {
 
 function describe(c, p) {
   const cluster = clusters[c], placement = placements[p];
-  const [state, , ...facts] = cellOf(c, p).map(i => texts[i]);
+  const [state, , , ...facts] = cellOf(c, p).map(i => texts[i]);
   const list = element("dl", "");
   facts.push(...(placement.notes ?? []).flat());
   if (cluster.labels.length) facts.push("cluster labels", labelsOf(cluster).join("\n"));

@@ -60,6 +60,7 @@ var stateStyles = []struct {
 	style string
 }{
 	{model.StandingFailed, red},
+	{model.StandingSyncing, yellow},
 	{model.StandingUnavailable, red},
 	{model.StandingDiffers, yellow},
 	{model.StandingHeld, yellow},
@@ -73,7 +74,7 @@ func withUnit(cells []string, unit string) []string { return slices.Insert(cells
 
 func (t *statusText) overview(placements []placementView, hasUnits bool) {
 	if len(placements) == 0 {
-		t.line("", "The sources have no placement.")
+		t.line("", "There is no placement to show.")
 		return
 	}
 	header := []string{"KIND", "NAME", "POLICY", "OBJECTS", "CLUSTERS", "REPLICAS", "STATE"}
@@ -118,6 +119,9 @@ func sumUpStates(p placementView) (text, style string) {
 		parts = append(parts, "unfulfilled")
 		styles = append(styles, red)
 	}
+	if len(p.absences) > 0 {
+		parts = append(parts, "not back after an outage")
+	}
 	tally := map[model.StandingState]int{}
 	for _, s := range p.standings {
 		tally[s.State]++
@@ -131,7 +135,7 @@ func sumUpStates(p placementView) (text, style string) {
 	if parts == nil {
 		return "placed nowhere", yellow
 	}
-	return strings.Join(parts, ", "), styles[0]
+	return strings.Join(parts, ", "), append(styles, yellow)[0]
 }
 
 func replicasText(n *int64) string {
@@ -143,10 +147,9 @@ func replicasText(n *int64) string {
 
 func (t *statusText) details(p placementView) {
 	_, lacking := shortfalls(p.placement)
-	holds := mergedHolds(p.placement)
 	findings := groupFindings(p.standings)
 	leftovers := groupLeftovers(p.standings)
-	if !t.whole && len(lacking)+len(holds)+len(findings)+len(leftovers)+len(p.placement.Runs) == 0 {
+	if !t.whole && len(lacking)+len(p.holds)+len(p.absences)+len(findings)+len(leftovers)+len(p.placement.Runs) == 0 {
 		return
 	}
 	t.heading(p.placement.String(), fileLine(p.placement.Pos))
@@ -156,7 +159,10 @@ func (t *statusText) details(p placementView) {
 	for _, sentence := range lacking {
 		t.line(red, "  Unfulfilled: %s", sentence)
 	}
-	for _, h := range holds {
+	for _, a := range p.absences {
+		t.line(yellow, "  Not back: %s.", a.describe(p.placement))
+	}
+	for _, h := range p.holds {
 		t.wrapped(yellow, fmt.Sprintf("  Held (%s): ", h.Reason), h.Clusters.Names())
 		t.line("", "    Waits for %s.", h.WaitsFor)
 		if !h.Until.IsZero() {

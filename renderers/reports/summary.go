@@ -55,7 +55,7 @@ func Summary(plan *model.Plan) (string, error) {
 		text += "; " + countRemovals(plan.Removals)
 	}
 	files, err := changedFiles(changed, old)
-	if details := slices.Concat(removalLines(plan), moveLines(plan, hadOutput), files); len(details) > 0 {
+	if details := slices.Concat(stepLines(plan), removalLines(plan), moveLines(plan, hadOutput), files); len(details) > 0 {
 		text += "\n\n" + strings.Join(details, "\n")
 	}
 	return Inert(text), err
@@ -120,6 +120,43 @@ func removalLines(plan *model.Plan) (lines []string) {
 		lines = append(lines, inertLine(line))
 	}
 	return clip(lines)
+}
+
+// stepped returns the clusters on which this render carries on an earlier one's rollout of p.
+func stepped(p *model.Placement) (clusters model.ClusterSet) {
+	for _, b := range p.Bindings {
+		if b.Continues {
+			clusters = clusters.Union(b.Updated())
+		}
+	}
+	return clusters
+}
+
+func stepLines(plan *model.Plan) (lines []string) {
+	for _, p := range plan.Placements {
+		if clusters := stepped(p); len(clusters) > 0 {
+			lines = append(lines, inertLine(fmt.Sprintf("Step the rollout of %s to %s", p.ID, words.First(clusters.Names(), 3))))
+		}
+	}
+	return clip(lines)
+}
+
+// Steps names the placements whose rollouts the plan carries on. It returns "" unless
+// that is all that the plan changes on any cluster.
+func Steps(plan *model.Plan) string {
+	var names []string
+	for _, p := range plan.Placements {
+		if len(stepped(p)) > 0 {
+			names = append(names, scopedName(p.ID))
+		}
+	}
+	changesAnew := func(p *model.Placement) bool {
+		return slices.ContainsFunc(p.Bindings, func(b *model.Binding) bool { return !b.Continues && len(b.Updated()) > 0 })
+	}
+	if names == nil || slices.ContainsFunc(plan.Placements, changesAnew) {
+		return ""
+	}
+	return inertLine(words.First(names, 3))
 }
 
 func moveLines(plan *model.Plan, hadOutput bool) (lines []string) {

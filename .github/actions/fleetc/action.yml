@@ -4,7 +4,7 @@ description: Review a pull request to a fleet, or publish the fleet to a branch.
 inputs:
   command:
     description: >-
-      review (check, and report the diff), publish (check, render and push),
+      review (check, and report the diff), publish (observe if it can, check, render and push),
       or install (only put fleetc on PATH).
     required: true
   path:
@@ -15,6 +15,11 @@ inputs:
     default: ""
   oci:
     description: A REGISTRY/REPOSITORY that publish mirrors the branch to. Log in with docker login first.
+    default: ""
+  kubeconfig:
+    description: >-
+      The text of a kubeconfig, with which publish observes the clusters first.
+      It does so too if an earlier step has set the variable KUBECONFIG.
     default: ""
   overwrite:
     description: Whether to discard a revert, a forced push or a hand edit of the output, and artifacts that it never held.
@@ -87,6 +92,7 @@ runs:
         SOURCES: ${{ inputs.path }}
         BRANCH: ${{ inputs.branch }}
         OCI: ${{ inputs.oci }}
+        KUBECONFIG_TEXT: ${{ inputs.kubeconfig }}
         OVERWRITE: ${{ inputs.overwrite }}
         COMMENT: ${{ inputs.comment }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}

@@ -2,17 +2,43 @@
 # Carries out the action's command. The inputs are in the environment.
 set -euo pipefail
 
+kubeconfig_text=${KUBECONFIG_TEXT:-}
+unset KUBECONFIG_TEXT
+
 overwrite=
 if [[ ${OVERWRITE:-} == true ]]; then
   overwrite=--overwrite
 fi
 
+# It runs in a subshell, so that the credentials go as soon as it ends.
+observe() (
+  if [[ -n $kubeconfig_text ]]; then
+    KUBECONFIG=$(mktemp "$RUNNER_TEMP/kubeconfig.XXXXXX") || exit
+    export KUBECONFIG
+    trap 'rm -f "$KUBECONFIG"' EXIT
+    printf '%s\n' "$kubeconfig_text" >"$KUBECONFIG"
+  fi
+  fleetc observe "--observed=$1" ${BRANCH:+"--branch=$BRANCH"} --fetch -- "$SOURCES"
+)
+
 publish() {
-  local status=0
-  fleetc render --push ${BRANCH:+"--branch=$BRANCH"} $overwrite -- "$SOURCES" || status=$?
+  local status=0 observed=
+  if [[ -n $kubeconfig_text${KUBECONFIG:-} ]]; then
+    observed=$(mktemp -d "$RUNNER_TEMP/observed.XXXXXX")
+    if ! observe "$observed"; then
+      echo "::warning::No cluster could be observed. Publishing goes on, and rollouts wait."
+      observed=
+    fi
+  fi
+  fleetc render --push ${BRANCH:+"--branch=$BRANCH"} ${observed:+"--observed=$observed"} $overwrite -- "$SOURCES" || status=$?
   # Also after a failure: a revert stops the render, and must still reach the registry.
   if [[ -n ${OCI:-} ]]; then
     fleetc push "--oci=$OCI" ${BRANCH:+"--branch=$BRANCH"} $overwrite -- "$SOURCES" || status=$?
+  fi
+  if ((status == 0)); then
+    # Indented, the report stays text.
+    fleetc status ${BRANCH:+"--branch=$BRANCH"} ${observed:+"--observed=$observed"} -- "$SOURCES" 2>/dev/null |
+      sed 's/^/    /' >>"$GITHUB_STEP_SUMMARY" || true
   fi
   return "$status"
 }

@@ -17,13 +17,14 @@ import (
 // Standings returns one for each cluster that the placement targets or is still
 // leaving, in the order of their names. The steps are those of its bindings.
 func Standings(in *read.Inputs, p *model.Placement, steps []*pace.Step) (standings []model.Standing) {
-	t := &table{Inputs: in, cells: make([]*cell, len(in.Clusters))}
+	t := &table{in: in, cells: make([]*cell, len(in.Clusters))}
 	for _, s := range steps {
 		t.add(s)
 	}
 	for _, c := range t.cells {
 		if c != nil {
 			c.State = c.state(p)
+			c.Live = c.isLive()
 			c.Overrides = distinct(c.Overrides)
 			c.hideSecrets(p)
 			standings = append(standings, c.Standing)
@@ -34,14 +35,15 @@ func Standings(in *read.Inputs, p *model.Placement, steps []*pace.Step) (standin
 
 // A table collects the standings of one placement.
 type table struct {
-	*read.Inputs
+	in    *read.Inputs
 	cells []*cell // by the index of the cluster
 }
 
 // A cell is a standing while its bindings are being merged.
 type cell struct {
 	model.Standing
-	health model.HealthState // the worst so far
+	health    model.HealthState // the worst so far
+	unsettled bool              // some binding is not known to be live
 }
 
 func (t *table) at(c *model.Cluster) *cell {
@@ -95,9 +97,9 @@ func (t *table) addVariant(s *pace.Step, d *model.Delivery, v model.Variant) {
 		} else if i := slices.IndexFunc(s.Shares, func(s model.Share) bool { return s.Clusters.Has(c) }); i >= 0 {
 			cell.Workloads = append(cell.Workloads, model.Workload{Object: d.ID, Replicas: s.Shares[i].Replicas})
 		}
-		observed, _ := t.Observed.Live(d.ID, c)
+		observed, _ := t.in.Observed.Live(d.ID, c)
 		if observed != nil && len(live.EarlierManagers(observed)) > 0 {
-			leftovers := live.Leftovers(t.Previous.Root(v.Blob), observed, t.Observed.CRD(d.ID, c))
+			leftovers := live.Leftovers(t.in.Previous.Root(v.Blob), observed, t.in.Observed.CRD(d.ID, c))
 			cell.Leftovers = append(cell.Leftovers, leftovers...)
 		}
 	}
@@ -106,7 +108,8 @@ func (t *table) addVariant(s *pace.Step, d *model.Delivery, v model.Variant) {
 // replicas returns the count in a variant. Asking for its root runs its patches
 // again, so that is left out for an object that has no count to begin with.
 func (t *table) replicas(s *pace.Step, d *model.Delivery, root func() *model.Value) (int64, bool) {
-	if s.Shares == nil && d.Source != nil && d.Source.ID == d.ID && !kinds.RunsPods(d.Group, d.Kind) {
+	hasSource := d.Source != nil && d.Source.ID == d.ID // one in an envelope has none of its own
+	if s.Shares == nil && hasSource && !kinds.RunsPods(d.Group, d.Kind) {
 		if _, counted := kinds.Replicas(d.Source); !counted {
 			return 0, false
 		}
@@ -115,7 +118,7 @@ func (t *table) replicas(s *pace.Step, d *model.Delivery, root func() *model.Val
 	if n, counted := kinds.Replicas(o); counted || s.Shares == nil {
 		return n, counted
 	}
-	demand := t.Kinds.Of(o).Demand(o, new(model.Diagnostics))
+	demand := t.in.Kinds.Of(o).Demand(o, new(model.Diagnostics))
 	return demand.Replicas, demand.Workload
 }
 
@@ -130,18 +133,21 @@ func (c *cell) hold(h model.Hold) {
 type verdict struct {
 	model.Health
 	applied bool // the health is unknown, but the dump shows the delivered content
+	trusted bool // the health is unknown, and nothing will ever tell more
 }
 
 func (t *table) health(s *pace.Step, c *model.Cluster, updated func() model.ClusterSet) verdict {
-	health := t.Observed.Health(s.Previous, c)
+	health := t.in.Observed.Health(s.Previous, c)
 	switch {
+	case c.Unobserved:
+		return verdict{Health: health, trusted: !updated().Has(c)}
 	case health.State == model.Unknown:
 	case s.Placement.ReportOnly:
 		health = model.Health{State: model.Available} // it has been compared, which is all that is asked
 	case updated().Has(c):
 		health = model.Health{State: model.Unknown, Reason: "it gets new content in this render"}
 	case health.State == model.Available && health.Doubt != "":
-		return verdict{Health: model.Health{State: model.Unknown, Reason: health.Doubt}, applied: true}
+		return verdict{Health: model.Health{State: model.Unknown, Reason: health.Doubt}, applied: true, trusted: true}
 	}
 	return verdict{Health: health}
 }
@@ -154,13 +160,18 @@ func (c *cell) merge(v verdict) {
 			c.Findings = append(c.Findings, f)
 		}
 	}
-	if c.health != model.Unavailable && (c.health == "" || v.State != model.Available) {
+	if v.State != model.Available && !v.trusted {
+		c.unsettled = true
+	}
+	worse := c.health != model.Unavailable && v.State != model.Available
+	if c.health == "" || worse {
 		c.health = v.State
 	}
 	if v.State != model.Unknown {
 		return
 	}
-	if c.Reason == "" || c.Applied && !v.applied {
+	graver := c.Applied && !v.applied
+	if c.Reason == "" || graver {
 		c.Reason = v.Reason
 		c.Applied = v.applied
 	}
@@ -168,8 +179,10 @@ func (c *cell) merge(v verdict) {
 
 func (c *cell) state(p *model.Placement) model.StandingState {
 	switch {
-	case slices.ContainsFunc(c.Findings, model.Finding.Blocks):
+	case slices.ContainsFunc(c.Findings, func(f model.Finding) bool { return f.Failed || f.Blocks() }):
 		return model.StandingFailed
+	case slices.ContainsFunc(c.Findings, func(f model.Finding) bool { return f.Unsynced }):
+		return model.StandingSyncing
 	case c.health == model.Unavailable:
 		return model.StandingUnavailable
 	case p.ReportOnly && len(c.Findings) > 0:
@@ -185,7 +198,17 @@ func (c *cell) state(p *model.Placement) model.StandingState {
 	}
 }
 
-// hideSecrets hides both sides of a difference in which an app's credential turns up.
+// isLive does not wait for what a failover has left behind, as that cluster may never answer again.
+func (c *cell) isLive() bool {
+	if !c.Target {
+		return !slices.ContainsFunc(c.Holds, func(h model.Hold) bool { return h.Reason != model.HeldEvicting })
+	}
+	quiet := []model.StandingState{model.StandingAvailable, model.StandingMatches, model.StandingUnknown}
+	return !c.unsettled && slices.Contains(quiet, c.State)
+}
+
+// hideSecrets hides an app's credentials in what the objects report, and both sides of
+// a difference in which one turns up.
 func (c *cell) hideSecrets(p *model.Placement) {
 	for _, b := range p.Bindings {
 		if len(b.Secrets) == 0 {
@@ -193,6 +216,7 @@ func (c *cell) hideSecrets(p *model.Placement) {
 		}
 		redactor := secret.Redactor{Known: b.Secrets}
 		for i := range c.Findings {
+			c.Findings[i].Message = redactor.Message(c.Findings[i].Message)
 			differences := slices.Clone(c.Findings[i].Differences)
 			for j, d := range differences {
 				both := model.NewString(d.Source + " " + d.Live)

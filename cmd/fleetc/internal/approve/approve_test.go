@@ -61,7 +61,9 @@ func TestLayoutAndEncodingAreKept(t *testing.T) {
 	} {
 		for _, tt := range layouts {
 			t.Run(name+"/"+tt.name, func(t *testing.T) {
-				got, err := addToBytes([]byte(save(tt.before)), entries)
+				got, err := editBytes([]byte(save(tt.before)), func(text string) (string, error) {
+					return add(text, "allowRemovals", entries)
+				})
 				if diff := cmp.Diff(save(tt.after), string(got)); diff != "" || err != nil {
 					t.Errorf("%v (-want +got):\n%s", err, diff)
 				}
@@ -76,7 +78,7 @@ func TestAListThatIsUsedTwiceIsLeftAlone(t *testing.T) {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	err := AddToFile(path, entries)
+	err := Removals(path, entries)
 	if got, _ := os.ReadFile(path); err == nil || string(got) != text {
 		t.Errorf("the error is %v, and the file is\n%s", err, got)
 	}

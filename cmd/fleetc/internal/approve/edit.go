@@ -10,8 +10,6 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-const key = "allowRemovals"
-
 var (
 	errLayout = errors.New("its layout is not one that can be extended in place")
 
@@ -25,30 +23,42 @@ type document struct {
 	lines   []string // with their endings
 	newline string
 	root    *yaml.Node
+	key     string // of the list that is edited
 }
 
-// add returns the text with the entries.
-func add(text string, entries []string) (string, error) {
+// parse returns a document without a root if the text has no map.
+func parse(text, key string) (*document, error) {
 	var file yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
-		return "", err
+		return nil, err
 	}
 	if strings.ContainsAny(text, "\u0085\u2028\u2029") {
-		return "", errLayout // the parser counts these as line breaks, and editors do not
+		return nil, errLayout // the parser counts these as line breaks, and editors do not
 	}
-	d := &document{lines: oneLine.FindAllString(text, -1), newline: "\n"}
+	d := &document{lines: oneLine.FindAllString(text, -1), newline: "\n", key: key}
 	if ending := lineBreak.FindString(text); ending != "" {
 		d.newline = ending
 	}
-	if len(file.Content) == 0 || file.Content[0].Kind != yaml.MappingNode {
+	if len(file.Content) > 0 && file.Content[0].Kind == yaml.MappingNode {
+		d.root = file.Content[0]
+	}
+	return d, nil
+}
+
+// add returns the text with the entries in the list under the key.
+func add(text, key string, entries []string) (string, error) {
+	d, err := parse(text, key)
+	if err != nil {
+		return "", err
+	}
+	if d.root == nil {
 		header := []string{"apiVersion: fleetc.dev/v1", "kind: Config", key + ":"}
 		d.insertLines(len(d.lines), "", append(header, items("  ", entries)...))
 	} else {
-		d.root = file.Content[0]
 		d.extend(entries)
 	}
 	edited := strings.Join(d.lines, "")
-	if !onlyAdds(text, edited, entries) {
+	if !onlyAdds(text, edited, key, entries) {
 		return "", errLayout
 	}
 	return edited, nil
@@ -60,9 +70,9 @@ func (d *document) extend(entries []string) {
 	name, list, next := d.field()
 	switch {
 	case list == nil && flow:
-		d.prepend(d.root, "{", []string{key + ": [" + strings.Join(entries, ", ") + "]"})
+		d.prepend(d.root, "{", []string{d.key + ": [" + strings.Join(entries, ", ") + "]"})
 	case list == nil:
-		d.insertLines(d.end(), indent, append([]string{key + ":"}, items("  ", entries)...))
+		d.insertLines(d.end(), indent, append([]string{d.key + ":"}, items("  ", entries)...))
 	case list.Tag == "!!null" && flow:
 		d.splice(list, list.Value, " ["+strings.Join(entries, ", ")+"]")
 	case list.Tag == "!!null":
@@ -78,11 +88,11 @@ func (d *document) extend(entries []string) {
 	}
 }
 
-// field returns the key allowRemovals, its value and the key after it. Each may be nil.
+// field returns the list's key, its value and the key after it. Each may be nil.
 func (d *document) field() (name, value, next *yaml.Node) {
 	fields := append(slices.Clone(d.root.Content), nil)
 	for i := 0; i+2 < len(fields); i += 2 {
-		if fields[i].Value == key {
+		if fields[i].Value == d.key {
 			return fields[i], fields[i+1], fields[i+2]
 		}
 	}
@@ -176,20 +186,19 @@ func (d *document) insertLines(below int, indent string, lines []string) {
 }
 
 // onlyAdds reports whether the edited text says what the old one did, and the entries.
-func onlyAdds(text, edited string, entries []string) bool {
-	type config struct {
-		AllowRemovals []map[string]string `yaml:"allowRemovals"`
-		Rest          map[string]any      `yaml:",inline"`
-	}
-	var before, after config
-	var added []map[string]string
+func onlyAdds(text, edited, key string, entries []string) bool {
+	var before, after map[string]any
+	var added []any
 	err := errors.Join(
 		yaml.Unmarshal([]byte(text), &before),
 		yaml.Unmarshal([]byte(edited), &after),
 		yaml.Unmarshal([]byte("["+strings.Join(entries, ", ")+"]"), &added),
 	)
-	appended := reflect.DeepEqual(after.AllowRemovals, slices.Concat(before.AllowRemovals, added))
-	prepended := reflect.DeepEqual(after.AllowRemovals, slices.Concat(added, before.AllowRemovals))
-	sameRest := len(before.Rest) == 0 || reflect.DeepEqual(before.Rest, after.Rest)
+	earlier, _ := before[key].([]any)
+	appended := reflect.DeepEqual(after[key], slices.Concat(earlier, added))
+	prepended := reflect.DeepEqual(after[key], slices.Concat(added, earlier))
+	delete(before, key)
+	delete(after, key)
+	sameRest := len(before) == 0 || reflect.DeepEqual(before, after)
 	return err == nil && (appended || prepended) && sameRest
 }

@@ -1,4 +1,4 @@
-// Package approve adds entries to allowRemovals in fleetc.yaml. It inserts text and
+// Package approve adds approvals to fleetc.yaml. It edits the text in place and
 // writes nothing anew, so comments, layout, line endings and encoding stay as they are.
 package approve
 
@@ -14,17 +14,21 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// AddToFile adds the entries, each a flow map, to the configuration at path. It makes
-// the file if there is none. After an error the file is as it was.
-func AddToFile(path string, entries []string) error {
+// Removals adds the entries, each a flow map, to allowRemovals in the configuration at path.
+func Removals(path string, entries []string) error {
+	return editFile(path, func(text string) (string, error) { return add(text, "allowRemovals", entries) })
+}
+
+// editFile makes the file if there is none. After an error the file is as it was.
+func editFile(path string, edit func(text string) (string, error)) error {
 	data, err := os.ReadFile(path)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	if err != nil && !isNew {
 		return err
 	}
-	edited, err := addToBytes(data, entries)
+	edited, err := editBytes(data, edit)
 	if err != nil {
-		return fmt.Errorf("%s: %w; add the entries that fleetc check prints by hand", path, err)
+		return fmt.Errorf("%s: %w; add the approval by hand", path, err)
 	}
 	if isNew {
 		return os.WriteFile(path, edited, 0o666)
@@ -32,13 +36,13 @@ func AddToFile(path string, entries []string) error {
 	return replace(path, edited)
 }
 
-func addToBytes(data []byte, entries []string) ([]byte, error) {
+func editBytes(data []byte, edit func(text string) (string, error)) ([]byte, error) {
 	codec := encodingOf(data)
 	text, err := codec.NewDecoder().Bytes(data)
 	if err != nil {
 		return nil, err
 	}
-	edited, err := add(string(text), entries)
+	edited, err := edit(string(text))
 	if err != nil {
 		return nil, err
 	}

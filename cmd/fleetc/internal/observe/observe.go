@@ -51,7 +51,7 @@ func Targets(plan *model.Plan, clusters model.ClusterSet, contexts map[string]st
 		}
 	}
 	for _, cluster := range clusters {
-		if !cluster.Retired {
+		if !cluster.Retired && !cluster.Unobserved {
 			targets = append(targets, Target{
 				Cluster: cluster.Name,
 				Context: cmp.Or(contexts[cluster.Name], cluster.Context),
@@ -83,35 +83,41 @@ var ErrUnwritable = errors.New("its folder cannot be written, and any old dump i
 // Run observes the targets, and returns their results in the same order.
 func Run(ctx context.Context, opts Options, targets []Target) []Result {
 	results := make([]Result, len(targets))
+	opts.each(ctx, len(targets), func(ctx context.Context, i int) {
+		found, err := observe(ctx, opts, targets[i])
+		results[i] = Result{targets[i].Cluster, found, err}
+	})
+	return results
+}
+
+// each asks so many clusters, some at a time, and each within the timeout.
+func (opts Options) each(ctx context.Context, clusters int, ask func(ctx context.Context, i int)) {
+	timeout := cmp.Or(max(opts.Timeout, 0), time.Minute)
 	var progress sync.Mutex
 	done := 0
 	var group errgroup.Group
 	group.SetLimit(cmp.Or(max(opts.Parallel, 0), 8))
-	for i, target := range targets {
+	for i := range clusters {
 		group.Go(func() error {
-			found, err := observe(ctx, opts, target)
-			results[i] = Result{target.Cluster, found, err}
+			ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer within %s", timeout))
+			defer cancel()
+			ask(ctx, i)
 			progress.Lock()
 			defer progress.Unlock()
 			done++
 			if opts.Progress != nil {
-				opts.Progress(done, len(targets))
+				opts.Progress(done, clusters)
 			}
 			return nil
 		})
 	}
-	_ = group.Wait() // errors are in the results
-	return results
+	_ = group.Wait() // ask keeps its own errors
 }
 
 func observe(ctx context.Context, opts Options, target Target) (found int, err error) {
 	if name := target.Cluster; !filepath.IsLocal(name) || name[0] == '.' || strings.ContainsAny(name, `/\`) {
 		return 0, fmt.Errorf("%q cannot be the name of a folder", name)
 	}
-	timeout := cmp.Or(max(opts.Timeout, 0), time.Minute)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer within %s", timeout))
-	defer cancel()
-
 	now := opts.Now
 	if now.IsZero() {
 		now = time.Now()

@@ -65,7 +65,7 @@ func (e *examination) delivered(id model.ID) {
 	}
 	if observed == nil {
 		e.down = true
-		e.lacking(id, model.NewObject(file).Version, "it does not exist yet", false)
+		e.unsynced(id, model.NewObject(file).Version, "it does not exist yet")
 		return
 	}
 	// A script's faults are reported where failover asks it.
@@ -74,7 +74,7 @@ func (e *examination) delivered(id model.ID) {
 	e.health.Timed = e.health.Timed || kinds.Timed(observed)
 	switch {
 	case !e.state.Shows(id, e.cluster):
-		e.lacking(id, observed.Version, "it does not show the delivered content", false)
+		e.unsynced(id, observed.Version, "it does not show the delivered content")
 	case health.Unavailable():
 		e.lacking(id, observed.Version, health.Reason, health.State == kinds.Failed)
 	case health.State == kinds.Unserved:
@@ -88,8 +88,13 @@ func (e *examination) withdrawn(w lock.Withdrawn) {
 	observed, known := e.state.Live(w.Object, e.cluster)
 	e.unknown = e.unknown || !known
 	if observed != nil {
-		e.lacking(w.Object, w.Version, "it has not been pruned yet", false)
+		e.unsynced(w.Object, w.Version, "it has not been pruned yet")
 	}
+}
+
+func (e *examination) unsynced(id model.ID, version, message string) {
+	e.lacking(id, version, message, false)
+	e.health.Findings[len(e.health.Findings)-1].Unsynced = true
 }
 
 func (e *examination) lacking(id model.ID, version, message string, failed bool) {

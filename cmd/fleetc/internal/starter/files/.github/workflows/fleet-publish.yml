@@ -3,6 +3,9 @@ name: Publish the fleet
 on:
   push:
     branches: [main]
+  # Each run takes rollouts, stages and failovers one step further. Without any, it changes nothing.
+  schedule:
+    - cron: "*/15 * * * *"
   workflow_dispatch:
     inputs:
       overwrite:
@@ -32,3 +35,5 @@ jobs:
           command: publish
           branch: rendered
           overwrite: ${{ inputs.overwrite }}
+          # Optional. With a context for each cluster in it, rollouts go by what the clusters show.
+          kubeconfig: ${{ secrets.KUBECONFIG }}
