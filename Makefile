@@ -24,7 +24,7 @@ lint: $(TOOLS)
 	$(WITH_TOOLS) golangci-lint run --build-tags e2e ./...
 	$(WITH_TOOLS) actionlint $(WORKFLOWS)
 
-# Plain `go test ./...` needs only Go and git, and skips the tests that run helm.
+# Plain `go test ./...` needs only Go and git.
 test: $(TOOLS)
 	$(WITH_TOOLS) go test ./...
 

@@ -24,6 +24,8 @@ type AppSettings struct {
 	Pos      Pos
 	Selector *Selector // its clusters
 	Wildcard bool      // it makes several apps
+	// NoNamespace is set by createNamespace: false.
+	NoNamespace bool
 	// Policy and Strategy are parts of a KubeFleet placement, for that dialect to read,
 	// and After is a list of names. Each is nil if it is left out.
 	Policy, Strategy, After *Value
@@ -37,6 +39,10 @@ type AppBuild struct {
 	// Ref is the git revision that it was read at, and Chart and ChartVersion are as
 	// its Chart.yaml says. Each is "" if there is none.
 	Ref, Chart, ChartVersion string
+	Namespace                string // that of its entry, or ""
+	// Assumes has the APIs that its charts asked for, if only a policy decides which clusters
+	// get their CRDs. It is for those of its clusters that serve just the ones that are true.
+	Assumes map[string]bool
 	// Secrets are the credentials among its values and variables, which no report shows.
 	Secrets []string
 	// Documents share their roots with other builds where the content is the same.

@@ -24,6 +24,7 @@ type Cluster struct {
 	Context          string // for kubectl; "" if the inventory names none
 
 	KubernetesVersion string // as in "1.34.3" or "1.34"; "" if the inventory does not say
+	VersionSuffix     string // what its vendor adds to that, as in "-gke.1200"
 	Formerly          string // the name that it had before, while the inventory says so
 	// APIVersions are what it serves beyond Kubernetes' own APIs, as a Helm chart
 	// asks for them: "group/version" or "group/version/Kind". Unlike APIs, the

@@ -39,7 +39,20 @@ type Object struct {
 	// delivered as it is. It is nil for any other.
 	Verbatim []byte
 	History  History // nil unless a kustomization built it
+	// MadeUp lists the fields in which a chart has made up a value for one cluster. If that
+	// has the object already, it is to keep what it got.
+	MadeUp []MadeUp
 }
+
+// MadeUp is a field that holds something random, or the time.
+type MadeUp struct {
+	Path []string // keys, and indexes of lists
+	// Samples are the field as two other renders give it, which differ only in what is made up.
+	Samples [2]*Value
+}
+
+// Field returns the path as in "data.password".
+func (m MadeUp) Field() string { return strings.Join(m.Path, ".") }
 
 // NewObject returns the object that root describes, with the identity that is
 // written there.

@@ -25,6 +25,7 @@ type Document struct {
 	Root      *Value
 	Namespace string     // that of its Helm release, or of its entry in the configuration's sources, or ""
 	Verbatim  []byte     // see Object.Verbatim
+	MadeUp    []MadeUp   // see Object.MadeUp
 	Allow     *Allowance // the bounds of its entry in the configuration; nil if it has none
 	Build     Pos        // the kustomization that built it; nowhere for a plain file
 	History   History    // nil for a plain file
@@ -51,7 +52,7 @@ type Config struct {
 	Inventory, Out, Observed     string
 	Branch, Remote, SourceBranch string
 	MaxAge                       string // a valid Go duration, or ""
-	Strict, Rollout, EnableHelm  bool
+	Strict, Rollout              bool
 	Migrate                      bool
 }
 

@@ -29,7 +29,6 @@ func checkCommand() *cli.Command {
 }
 
 func check(c *cli.Context, s *session) error {
-	s.reading.CheckHelm = s.options.Check
 	sources, previous, err := s.read()
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ func readingFlags() []cli.Flag {
 		&cli.StringFlag{
 			Category: inputHeading, Name: "inventory", Usage: "clusters from `FILE`, or from a folder", TakesFile: true,
 		},
-		switchFlag(inputHeading, "enable-helm", "let kustomizations run helm on charts in the repository"),
+		&cli.BoolFlag{Name: "enable-helm", Hidden: true}, // kustomize needs it, and fleetc does not
 		noCacheFlag(),
 	}
 }

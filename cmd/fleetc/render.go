@@ -43,7 +43,6 @@ func render(c *cli.Context, s *session) error {
 	case push && c.IsSet("cluster"):
 		return usagef("--push excludes --cluster")
 	case push:
-		s.reading.CheckHelm = s.options.Check
 		return s.render(s.output.Publish, "Pushed")
 	case c.IsSet("source-branch"):
 		return usagef("--source-branch needs --push")

@@ -34,10 +34,9 @@ func settings(c *cli.Context, config model.Config) (model.Config, error) {
 		}
 	}
 	for name, setting := range map[string]*bool{
-		"strict":      &config.Strict,
-		"rollout":     &config.Rollout,
-		"migrate":     &config.Migrate,
-		"enable-helm": &config.EnableHelm,
+		"strict":  &config.Strict,
+		"rollout": &config.Rollout,
+		"migrate": &config.Migrate,
 	} {
 		if c.IsSet(name) {
 			*setting = c.Bool(name)
@@ -89,9 +88,8 @@ func readingOptions(c *cli.Context, config model.Config) source.Options {
 		config.Out = cmp.Or(config.Out, output.DefaultName)
 	}
 	opts := source.Options{
-		Inventory:  c.String("inventory"),
-		Skip:       []string{config.Out, config.Observed},
-		EnableHelm: config.EnableHelm,
+		Inventory: c.String("inventory"),
+		Skip:      []string{config.Out, config.Observed},
 	}
 	if !c.Bool("no-cache") {
 		opts.Cache = source.DefaultCache()

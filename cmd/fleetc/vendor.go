@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -37,13 +38,21 @@ func vendor(c *cli.Context, s *session) error {
 		return err
 	}
 	if diags.Has(model.Error) {
-		return compiler.ErrFailed
+		_, err := io.WriteString(c.App.Writer, describeChanges(copies))
+		return cmp.Or(err, compiler.ErrFailed)
 	}
 	_, err := io.WriteString(c.App.Writer, describeCopies(copies))
 	return err
 }
 
 func describeCopies(copies []source.Copy) string {
+	if len(copies) == 0 {
+		return "The sources name nothing remote.\n"
+	}
+	return cmp.Or(describeChanges(copies), "Every copy is as pinned.\n")
+}
+
+func describeChanges(copies []source.Copy) string {
 	var text strings.Builder
 	for _, c := range copies {
 		var line string
@@ -61,14 +70,7 @@ func describeCopies(copies []source.Copy) string {
 		}
 		fmt.Fprintf(&text, "%s\n         %s\n", reports.Inert(line), reports.Inert(c.Folder))
 	}
-	switch {
-	case len(copies) == 0:
-		return "The sources name nothing remote.\n"
-	case text.Len() == 0:
-		return "Every copy is as pinned.\n"
-	default:
-		return text.String()
-	}
+	return text.String()
 }
 
 func shortPin(pin string) string {

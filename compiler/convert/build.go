@@ -31,7 +31,7 @@ func openRepository(ctx context.Context, dir string, opts source.Options) (*repo
 	if err != nil {
 		return nil, err
 	}
-	builder := build.New(build.Options{Helm: kustomize.Helm{Enabled: opts.EnableHelm}, Cache: opts.Cache})
+	builder := build.New(build.Options{Cache: opts.Cache})
 	return &repository{FS: os.DirFS(dir), ctx: ctx, dir: dir, files: files, builder: builder}, nil
 }
 

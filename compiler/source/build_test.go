@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
-	"strings"
 	"testing"
 	"time"
 
@@ -114,55 +112,33 @@ func TestExponentialBuildIsRefused(t *testing.T) {
 	}
 }
 
-func TestCheckHelmNamesWhatVaries(t *testing.T) {
-	needHelm(t)
-	t.Chdir(tree{
+func TestKustomizationMayNotMakeUpValues(t *testing.T) {
+	files := tree{
 		"kustomization.yaml":        "helmCharts: [{name: c, releaseName: c}]\n",
 		"charts/c/Chart.yaml":       "{apiVersion: v2, name: c, version: 1.0.0}\n",
-		"charts/c/values.yaml":      "",
 		"charts/c/templates/a.yaml": configMap("a") + "data:\n  fixed: a\n  token: x{{ randAlphaNum 30 }}\n",
-	}.write(t, t.TempDir()))
-	got := describe(&model.Sources{Diagnostics: Load(t.Context(), ".", Options{EnableHelm: true, CheckHelm: true}).Diagnostics})
-	want := "kustomization.yaml:1:14: warning[unstable-chart]: ConfigMap a differs between two runs of helm, in data.token"
-	if strings.TrimSpace(got) != want {
-		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	t.Chdir(files.write(t, t.TempDir()))
+	if diff := cmp.Diff([]string{"charts/c/templates/a.yaml unstable-chart"}, outline(Load(t.Context(), ".", Options{}))); diff != "" {
+		t.Errorf("Load (-want +got):\n%s", diff)
+	}
+	files["kustomization.yaml"] += `patches: [{target: {name: a}, patch: '[{"op": "remove", "path": "/data/token"}]'}]`
+	files.write(t, ".")
+	if said := Load(t.Context(), ".", Options{}).Diagnostics; len(said) > 0 {
+		t.Errorf("with the value patched away, Load says %s", said[0])
 	}
 }
 
-func TestStoppedLoadEndsHelm(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("there are no process groups")
-	}
-	// This helm notes that it has started, and then waits for a line that never comes.
-	dir := tree{
-		"bin/helm": `#!/bin/sh
-[ "$1" = version ] && echo v3.18.0 && exit
-mkfifo "$0.pipe" && echo >> "$0.started" && read line < "$0.pipe"
-`,
-		"fleet/kustomization.yaml": "helmCharts: [{name: c}]\n", "fleet/charts/c/Chart.yaml": "name: c\n", "fleet/charts/c/values.yaml": "",
-	}.write(t, t.TempDir())
-	helm := filepath.Join(dir, "bin", "helm")
-	if err := os.Chmod(helm, 0o700); err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("PATH", filepath.Dir(helm)+":"+os.Getenv("PATH"))
-	ctx, stop := context.WithCancel(t.Context())
+func TestStoppedLoadEndsItsCharts(t *testing.T) {
+	t.Chdir(tree{
+		"kustomization.yaml":        "helmCharts: [{name: c}]\n",
+		"charts/c/Chart.yaml":       "{apiVersion: v2, name: c, version: 1.0.0}\n",
+		"charts/c/templates/a.yaml": "{{ range 1000000 }}{{ range 1000000 }}{{ end }}{{ end }}",
+	}.write(t, t.TempDir()))
+	ctx, stop := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer stop()
-	loaded := make(chan *model.Sources, 1)
-	go func() { loaded <- Load(ctx, filepath.Join(dir, "fleet"), Options{EnableHelm: true}) }()
-	for deadline := time.After(30 * time.Second); ; {
-		select {
-		case got := <-loaded:
-			if diff := cmp.Diff([]string{" unreadable"}, outline(got)); diff != "" {
-				t.Errorf("Load (-want +got):\n%s", diff)
-			}
-			return
-		case <-deadline:
-			t.Fatal("Load still waits for helm")
-		case <-time.After(10 * time.Millisecond):
-			if _, err := os.Stat(helm + ".started"); err == nil {
-				stop()
-			}
-		}
+	// Had the chart run on, it would have come to its limit of time.
+	if diff := cmp.Diff([]string{" unreadable"}, outline(Load(ctx, ".", Options{}))); diff != "" {
+		t.Errorf("Load (-want +got):\n%s", diff)
 	}
 }

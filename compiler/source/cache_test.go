@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,12 +51,10 @@ vars: [{name: UNUSED, objref: {apiVersion: v1, kind: ConfigMap, name: a}}]
 		"charts/c/values.yaml":         "own: MARK\n",
 		"charts/c/templates/a.yaml":    object("chart") + "  b: {{ toJson .Values | quote }}\n  c: {{ .Chart.AppVersion }}\n",
 	}
-	if _, err := exec.LookPath("helm"); err == nil {
-		files["fleetc.yaml"] += "  - {name: inflated, path: inflated}\nenableHelm: true\n"
-		files["inflated/values.yaml"] = "more: MARK\n"
-		files["inflated/kustomization.yaml"] = "helmGlobals: {chartHome: ../charts}\n" +
-			"helmCharts: [{name: c, releaseName: r, additionalValuesFiles: [values.yaml]}]\n"
-	}
+	files["fleetc.yaml"] += "  - {name: inflated, path: inflated}\n"
+	files["inflated/values.yaml"] = "more: MARK\n"
+	files["inflated/kustomization.yaml"] = "helmGlobals: {chartHome: ../charts}\n" +
+		"helmCharts: [{name: c, releaseName: r, additionalValuesFiles: [values.yaml]}]\n"
 	return files
 }
 

@@ -34,7 +34,7 @@ func (l loader) load(sources *model.Sources) {
 	finder := &pattern.Finder{Repo: l.repo, Hidden: func(p string) bool { return l.builder.Filter.Hides(l.repo, p) }}
 	if c.Unsure {
 		// With no cluster nothing is built, but the stages can still check the entries.
-		sources.Apps = l.apps(finder, nil)
+		sources.Apps = l.apps(finder, nil, nil)
 		return
 	}
 	roots := l.roots()
@@ -47,16 +47,16 @@ func (l loader) load(sources *model.Sources) {
 	members := fleet.New(sources.Clusters, c.Vars)
 	members.CheckSelectors(c, l.diags)
 	members.CheckUnfilled(c, sources.Documents, l.diags)
-	sources.Apps = l.apps(finder, members)
+	sources.Apps = l.apps(finder, members, sources.Documents)
 	entries.CheckVariables(c, members, sources.Apps, l.diags)
 	sources.Paths, sources.Reads = read.Inputs(entries.Globs(c.Apps, l.repo))
 }
 
 // apps asks each maker for its apps, and builds them.
-func (l loader) apps(finder *pattern.Finder, members fleet.Fleet) []model.App {
+func (l loader) apps(finder *pattern.Finder, members fleet.Fleet, documents []model.Document) []model.App {
 	env := entries.Env{Finder: finder, Fleet: members, Builder: l.builder, OpenRef: l.openRef}
 	made := entries.Make(l.config.Apps, env, l.diags)
-	return apps.Build(l.ctx, l.builder, made)
+	return apps.Build(l.ctx, l.builder, made, documents)
 }
 
 func (l loader) openRef(ref string) (fs.FS, bool, error) {

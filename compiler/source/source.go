@@ -13,7 +13,6 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/build"
-	"github.com/fleetc/fleetc/compiler/internal/build/kustomize"
 	"github.com/fleetc/fleetc/compiler/internal/build/vendored"
 	"github.com/fleetc/fleetc/compiler/internal/config"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
@@ -28,12 +27,6 @@ type Options struct {
 	// Skip lists the folders of output and of dumps. Those that fleetc.yaml
 	// names, and those that bear fleetc's marks, are skipped in any case.
 	Skip []string
-
-	// EnableHelm lets kustomizations run the helm program, as enableHelm in
-	// fleetc.yaml does.
-	EnableHelm bool
-	// CheckHelm builds each chart twice, and warns of what differs.
-	CheckHelm bool
 
 	// Revision, if not nil, is the repository's root at some git revision. It is
 	// read in place of the disk, and must implement [fs.ReadLinkFS].
@@ -71,15 +64,11 @@ func LoadConfig(dir string, opts Options) (model.Config, model.Diagnostics) {
 
 // Load reads the sources of the folder dir. The same files give the same
 // documents and diagnostics, in the same order.
-//
-// Helm's library, which renders the charts of apps, writes its own warnings to the
-// standard logger. They may quote values.
 func Load(ctx context.Context, dir string, opts Options) *model.Sources {
 	var diags model.Diagnostics
 	r, c := open(dir, opts, &diags)
 	sources := &model.Sources{Dir: dir, Config: c.Settings}
 	if r != nil {
-		opts.EnableHelm = opts.EnableHelm || c.Settings.EnableHelm
 		l := loader{ctx: ctx, opts: opts, repo: r, config: c, builder: newBuilder(opts), diags: &diags}
 		defer l.builder.Close()
 		l.load(sources)
@@ -104,8 +93,7 @@ func reportStop(ctx context.Context, diags *model.Diagnostics) {
 }
 
 func newBuilder(opts Options) *build.Builder {
-	helm := kustomize.Helm{Enabled: opts.EnableHelm, Check: opts.CheckHelm}
-	return build.New(build.Options{Helm: helm, Cache: opts.Cache, Fetcher: opts.fetcher})
+	return build.New(build.Options{Cache: opts.Cache, Fetcher: opts.fetcher})
 }
 
 // open returns the repository, which is nil if it cannot be read, and its configuration.

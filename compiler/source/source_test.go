@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,13 +59,6 @@ func configMap(name string) string {
 	return "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: " + name + "}\n"
 }
 
-func needHelm(t *testing.T) {
-	t.Helper()
-	if _, err := exec.LookPath("helm"); err != nil {
-		t.Skip("helm is not on PATH")
-	}
-}
-
 // describe prints all that was loaded.
 func describe(s *model.Sources) string {
 	var b strings.Builder
@@ -110,7 +102,6 @@ func readCase(archive *txtar.Archive) (files tree, opts Options) {
 		if words := strings.Fields(line); len(words) == 3 && words[0] == "link" {
 			files[words[1]] = "-> " + words[2]
 		}
-		opts.EnableHelm = opts.EnableHelm || line == "helm\n"
 	}
 	return files, opts
 }
@@ -149,9 +140,6 @@ func TestLoad(t *testing.T) {
 				t.Fatal(err)
 			}
 			files, opts := readCase(archive)
-			if opts.EnableHelm {
-				needHelm(t)
-			}
 			host := tripwire(t)
 			for name, text := range files {
 				files[name] = strings.ReplaceAll(text, "HOST", host)

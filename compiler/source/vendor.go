@@ -31,7 +31,8 @@ type Copy struct {
 // into its vendor folder, where [Load] finds them, and removes the copies that they
 // no longer name. It alone in this package opens connections and writes.
 //
-// After an error among the diagnostics, nothing has been changed.
+// After an error among the diagnostics, no copy has been removed. The files and charts
+// that could be fetched are kept.
 func Vendor(ctx context.Context, dir string, opts VendorOptions) ([]Copy, model.Diagnostics) {
 	var diags model.Diagnostics
 	opts.Revision = nil
@@ -45,10 +46,12 @@ func Vendor(ctx context.Context, dir string, opts VendorOptions) ([]Copy, model.
 	}
 	defer session.Close()
 	opts.fetcher = session
+	finish := session.Finish
 	if faults := obstacles(Load(ctx, dir, opts.Options)); len(faults) > 0 {
-		return nil, faults
+		diags = append(diags, faults...)
+		finish = session.Salvage
 	}
-	changes, err := session.Finish()
+	changes, err := finish()
 	if err != nil {
 		diags.Errorf(model.Pos{}, "vendor", "%v", err)
 	}
@@ -73,6 +76,8 @@ func obstacles(sources *model.Sources) model.Diagnostics {
 			}
 		}
 	}
-	isHarmless := func(d *model.Diagnostic) bool { return d.Severity != model.Error || d.Code == "helm" }
+	isHarmless := func(d *model.Diagnostic) bool {
+		return d.Severity != model.Error || slices.Contains([]string{"helm", "helm-version", "unstable-chart"}, d.Code)
+	}
 	return slices.DeleteFunc(all, isHarmless).Sorted()
 }

@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -34,6 +35,9 @@ type upstream struct {
 	t    *testing.T
 	dir  string
 	host string
+
+	indexes  atomic.Int32 // how often one was asked for
+	refusals atomic.Int32 // how many other requests are to be turned away
 }
 
 func newUpstream(t *testing.T) *upstream {
@@ -51,7 +55,16 @@ func newUpstream(t *testing.T) *upstream {
 		Env: []string{"GIT_PROJECT_ROOT=" + u.dir, "GIT_HTTP_EXPORT_ALL=1"},
 	})
 	routes.Handle("/", http.FileServer(http.Dir(u.dir)))
-	u.Server = httptest.NewServer(routes)
+	u.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/index.yaml") {
+			u.indexes.Add(1)
+		} else if u.refusals.Add(-1) >= 0 {
+			w.Header().Set("Retry-After", "0")
+			w.WriteHeader(http.StatusTooManyRequests)
+			return
+		}
+		routes.ServeHTTP(w, r)
+	}))
 	t.Cleanup(u.Close)
 	u.host = u.Listener.Addr().String()
 	return u
@@ -79,9 +92,12 @@ func (u *upstream) release(version string) {
 	zipped := gzip.NewWriter(&archive)
 	packed := tar.NewWriter(zipped)
 	err := errors.Join(packed.AddFS(tree{
-		"web/Chart.yaml":       "{apiVersion: v2, name: web, version: " + version + "}\n",
-		"web/values.yaml":      "{}\n",
-		"web/templates/a.yaml": configMap(`"{{ .Release.Name }}-{{ .Chart.Version }}"`),
+		"web/Chart.yaml":          "{apiVersion: v2, name: web, version: " + version + "}\n",
+		"web/values.yaml":         "{}\n",
+		"web/.helmignore":         "*\n",
+		"web/.gitignore":          "*\n",
+		"web/templates/whole.txt": `{{ $_ := .Files.Get ".gitignore" | required "a file is lost" }}`,
+		"web/templates/a.yaml":    configMap(`"{{ .Release.Name }}-{{ .Chart.Version }}"`),
 	}.revision()), packed.Close(), zipped.Close())
 	if err != nil {
 		u.t.Fatal(err)
@@ -231,7 +247,6 @@ configMapGenerator: [{name: g, files: ["k=http://HOST/a.txt"], options: {disable
 }
 
 func TestVendorChartOfKustomization(t *testing.T) {
-	needHelm(t)
 	u := newUpstream(t)
 	u.release("1.0.0")
 	u.write(tree{"values.yaml": "a: b\n"}, u.dir)
@@ -241,11 +256,67 @@ func TestVendorChartOfKustomization(t *testing.T) {
 `}, t.TempDir()))
 	u.mustVendor(false)
 	u.Close()
-	u.write(tree{"fleetc.yaml": "{apiVersion: fleetc.dev/v1, kind: Config, enableHelm: true}\n"}, ".")
 	u.expect("vendored", "a-1.0.0", "b-1.0.0")
 }
 
-func TestVendorRefusesAndChangesNothing(t *testing.T) {
+func TestVendorDependencies(t *testing.T) {
+	u := newUpstream(t)
+	u.release("1.0.0")
+	u.release("1.1.0")
+	u.write(tree{"size.json": `{"$ref": "text.json"}`, "text.json": `{"type": "string"}`}, u.dir)
+	t.Chdir(u.write(tree{
+		"clusters.yaml": oneCluster,
+		"fleetc.yaml": appsConfig + `- {name: own, chart: own, values: [{size: small}]}
+- {name: other, chart: web, repo: "http://HOST/charts", version: "${MAJOR}.x", vars: {MAJOR: 1}}
+`,
+		"own/Chart.yaml": `{apiVersion: v2, name: own, version: 1.0.0,
+  dependencies: [{name: web, version: 1.x, repository: "http://HOST/charts"}]}`,
+		"own/Chart.lock":         `dependencies: [{name: web, version: 1.0.0, repository: "http://HOST/charts"}]`,
+		"own/values.schema.json": `{"properties": {"size": {"$ref": "http://HOST/size.json"}}}`,
+	}, t.TempDir()))
+	u.refusals.Store(2)
+	u.mustVendor(false)
+	if n := u.indexes.Load(); n != 1 {
+		t.Errorf("the index was read %d times", n)
+	}
+	u.Close()
+	u.expect("vendored", "other-1.1.0", "own-1.0.0")
+	tree{"fleetc.yaml": appsConfig + "- {name: own, chart: own, values: [{size: 1}]}\n"}.write(t, ".")
+	u.expect("against the schema",
+		"cannot render the chart own: the values do not meet the schema of own: - at '/size': got number, want string")
+}
+
+func TestVendorByTagAndDigest(t *testing.T) {
+	u := newUpstream(t)
+	u.release("1.0.0")
+	u.release("1.1.0")
+	repository, err := name.NewRepository(u.host + "/charts/web")
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, err := remote.Get(repository.Tag("1.0.0"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := remote.Tag(repository.Tag("4711042"), first); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(u.write(tree{
+		"clusters.yaml": oneCluster,
+		"fleetc.yaml": appsConfig + `- {name: latest, chart: web, repo: "oci://HOST/charts", version: ">=1.0.0"}
+- {name: pinned, chart: web, repo: "oci://HOST/charts", version: "1.0.0@` + first.Digest.String() + `"}
+`,
+	}, t.TempDir()))
+	u.mustVendor(false)
+	u.expect("vendored", "latest-1.1.0", "pinned-1.0.0")
+
+	u.write(tree{"fleetc.yaml": appsConfig + `- {name: a, chart: web, repo: "http://HOST/charts", version: "1.0.0@sha256:0"}`}, ".")
+	if got := u.vendor(false); !strings.Contains(got, "the archive of 1.0.0 has the digest sha256:") {
+		t.Errorf("another digest gave %q", got)
+	}
+}
+
+func TestVendorRefusesAndLosesNothing(t *testing.T) {
 	u := newUpstream(t)
 	u.commit(tree{
 		"greedy/kustomization.yaml": "configMapGenerator: [{name: a, files: [../../../../../secret.txt]}]\n",
@@ -257,7 +328,12 @@ func TestVendorRefusesAndChangesNothing(t *testing.T) {
 	u.mustVendor(false)
 	u.write(tree{"a.yaml": configMap("changed")}, u.dir)
 	tree{"a.yaml": configMap("edited")}.write(t, copyOf(t, "a"))
+	u.write(tree{"k/kustomization.yaml": "resources: [http://HOST/b.yaml, http://HOST/absent.yaml]\n"}, ".")
+	u.vendor(false)
 	before := copied()
+	if before["vendor/fleetc/a/a.yaml"] == "" || before["vendor/fleetc/b/b.yaml"] == "" {
+		t.Fatalf("a run that fails should keep what it had, and what it fetched: %v", before)
+	}
 	for entry, want := range map[string]string{
 		"a.yaml":                    "--update moves the pin",
 		"absent.yaml?token=hunter2": "404 Not Found",

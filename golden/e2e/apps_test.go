@@ -49,31 +49,3 @@ func TestSubstitutionIsFluxs(t *testing.T) {
 	w.equal("the number of objects", len(want), 4)
 	w.equal("the objects", w.byName(w.run("fleetc", "render", "--cluster", "paris")), want)
 }
-
-func TestChartIsHelms(t *testing.T) {
-	t.Parallel()
-	w := newWorkspace(t)
-	w.unpack("chart.txtar")
-	w.run("helm", "package", "metrics", "--destination", "shop/charts")
-	w.run("helm", "package", "shop")
-	for cluster, flags := range map[string][]string{
-		"new": {"--kube-version=1.34.2", "--api-versions=monitoring.coreos.com/v1", "--values=new.yaml"},
-		"old": {"--kube-version=1.29.0"},
-	} {
-		args := []string{"template", "web", "shop", "--include-crds", "--namespace=store", "--values=all.yaml"}
-		want := w.byName(w.run("helm", append(args, flags...)...))
-		for _, hook := range []string{"Pod web-test", "Job web-cleanup"} {
-			w.equal("whether helm gives "+hook, want[hook].Object != nil, true)
-			delete(want, hook)
-		}
-		for _, o := range want {
-			if o.GetNamespace() == "" && o.GetKind() != "CustomResourceDefinition" {
-				o.SetNamespace("store")
-			}
-		}
-		w.equal("the folder's objects on "+cluster, w.byName(w.run("fleetc", "render", "--cluster", cluster)), want)
-		w.replace("fleetc.yaml", "chart: shop\n", "chart: shop-2.0.0.tgz\n")
-		w.equal("the archive's objects on "+cluster, w.byName(w.run("fleetc", "render", "--cluster", cluster)), want)
-		w.replace("fleetc.yaml", "chart: shop-2.0.0.tgz\n", "chart: shop\n")
-	}
-}

@@ -62,7 +62,7 @@ func newClient(ctx context.Context, address string, plainHTTP bool) (*client, er
 	}
 	options := []remote.Option{
 		remote.WithAuth(auth),
-		remote.WithTransport(&patientTransport{inner: web.Transport{Inner: remote.DefaultTransport, PlainHTTP: plainHTTP}}),
+		remote.WithTransport(&web.Patient{Inner: web.Transport{Inner: remote.DefaultTransport, PlainHTTP: plainHTTP}}),
 		remote.WithRetryBackoff(backoff),
 		remote.WithUserAgent("fleetc"),
 	}

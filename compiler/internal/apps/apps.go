@@ -51,9 +51,15 @@ type App struct {
 }
 
 // Build builds the apps on all cores, and returns them in the order of their names.
-func Build(ctx context.Context, builder *build.Builder, apps []App) []model.App {
-	builds := make([][]model.AppBuild, len(apps))
-	parallel.Each(len(apps), func(i int) { builds[i] = apps[i].build(ctx, builder) })
+// sources are the documents that policies may place beside them.
+func Build(ctx context.Context, builder *build.Builder, apps []App, sources []model.Document) []model.App {
+	parts := buildParts(ctx, builder, apps, sources)
+	ofParts := make([][]model.AppBuild, len(parts))
+	parallel.Each(len(parts), func(i int) { ofParts[i] = parts[i].builds() })
+	builds := map[*App][]model.AppBuild{}
+	for i, p := range parts {
+		builds[p.app] = append(builds[p.app], ofParts[i]...)
+	}
 
 	byName := map[string][]model.AppEntry{}
 	index := map[*model.AppEntry]int{}
@@ -63,7 +69,10 @@ func Build(ctx context.Context, builder *build.Builder, apps []App) []model.App 
 			byName[a.Name] = append(byName[a.Name], *a.Entry)
 		}
 		entry := &byName[a.Name][index[a.Entry]]
-		entry.Builds = append(entry.Builds, builds[i]...)
+		entry.Builds = append(entry.Builds, builds[&apps[i]]...)
+		if a.Request == nil && len(a.Clusters) > 0 {
+			entry.Builds = append(entry.Builds, model.AppBuild{Clusters: a.Clusters.Names(), Diagnostics: a.Diagnostics})
+		}
 	}
 	var built []model.App
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
@@ -74,15 +83,10 @@ func Build(ctx context.Context, builder *build.Builder, apps []App) []model.App 
 
 func (a App) substitutes() bool { return a.Substitute != nil && *a.Substitute }
 
-// build returns a build for each set of the app's clusters that agree on the variables.
-func (a App) build(ctx context.Context, builder *build.Builder) (builds []model.AppBuild) {
-	if len(a.Clusters) == 0 {
-		return nil
-	}
-	if a.Request == nil || ctx.Err() != nil {
-		return []model.AppBuild{{Clusters: a.Clusters.Names(), Diagnostics: a.Diagnostics}}
-	}
-	result := builder.Build(ctx, *a.Request)
+// builds returns one for each set of the part's clusters that agree on the variables.
+func (p *part) builds() (builds []model.AppBuild) {
+	a := p.app
+	result := p.result
 	shared := slices.Concat(a.Diagnostics, result.Diagnostics)
 	a.warnIfEmpty(result, &shared)
 	a.checkPlaceholders(result, &shared)
@@ -95,15 +99,24 @@ func (a App) build(ctx context.Context, builder *build.Builder) (builds []model.
 		secrets = a.Request.Release.Secrets()
 	}
 	used := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Chosen, filled))))
-	for _, same := range grouped(a.Clusters, func(m *fleet.Member) string { return key(a.Variables(m), used, filled) }) {
+	groups := grouped(p.clusters, func(m *fleet.Member) string {
+		if result.MakesUp() {
+			return m.Cluster.Name
+		}
+		return key(a.Variables(m), used, filled)
+	})
+	own := parallel.Map(groups, &shared, func(_ fleet.Fleet, diags *model.Diagnostics) build.Result { return result.Fresh(diags) })
+	for i, same := range groups {
 		variables := a.Variables(same[0])
-		documents, said := a.documents(result, variables, same)
+		documents, said := a.documents(own[i], variables, same)
 		builds = append(builds, model.AppBuild{
 			Clusters:     same.Names(),
 			Inputs:       slices.Concat(a.Inputs, origins(variables, used)),
 			Ref:          a.Ref,
 			Chart:        result.Chart,
 			ChartVersion: result.ChartVersion,
+			Namespace:    a.Request.Namespace,
+			Assumes:      p.assumes,
 			Secrets:      slices.Concat(secrets, secretsAmong(variables, used)),
 			Documents:    documents,
 			Diagnostics:  slices.Concat(shared, said),

@@ -30,6 +30,12 @@ type Request struct {
 	Release       *chart.Release
 	Kustomization *model.Value // takes the place of the folder's own, if it has one
 
+	// Cluster is what its charts are told. Leave it zero unless [Builder.HasCharts], or
+	// clusters that could share a build will not.
+	Cluster chart.Capabilities
+	// KeepGenerated lets its charts make up values: see [Result.Fresh].
+	KeepGenerated bool
+
 	Namespace string           // for the objects that name none
 	Allow     *model.Allowance // the bounds of the objects, and of the files that may be read
 }
@@ -39,11 +45,12 @@ type Key struct {
 	repo     *repo.Repo
 	path     string
 	settings cache.Sum
+	cluster  chart.Capabilities
+	keep     bool
 }
 
 // Options say how to build.
 type Options struct {
-	Helm    kustomize.Helm
 	Cache   string           // its folder, or "" for none
 	Fetcher vendored.Fetcher // nil but while vendoring
 }
@@ -55,7 +62,6 @@ type Builder struct {
 
 	kustomize kustomize.Builder
 	built     parallel.Memo[Key, *built]
-	charts    parallel.Memo[place, openedChart]
 	values    parallel.Memo[place, *Values]
 	sums      parallel.Memo[*model.Value, cache.Sum]
 }
@@ -68,8 +74,10 @@ type place struct {
 
 // New returns a builder that leaves nothing out, and lets any file be read.
 func New(opts Options) *Builder {
-	b := &Builder{kustomize: kustomize.Builder{Helm: opts.Helm, Cache: cache.Open(opts.Cache)}}
+	b := &Builder{kustomize: kustomize.Builder{Cache: cache.Open(opts.Cache)}}
 	b.kustomize.Copies.Fetcher = opts.Fetcher
+	b.kustomize.Charts.Cache = b.kustomize.Cache
+	b.kustomize.Charts.Copies = &b.kustomize.Copies
 	return b
 }
 
@@ -83,7 +91,7 @@ func (b *Builder) Vendored(r *repo.Repo, remote vendored.Remote, at model.Pos, d
 
 // Key returns the key of a request.
 func (b *Builder) Key(request Request) Key {
-	key := Key{repo: b.Owners.View(request.Repo, request.Allow), path: request.Path}
+	key := Key{repo: b.Owners.View(request.Repo, request.Allow), path: request.Path, cluster: request.Cluster, keep: request.KeepGenerated}
 	switch {
 	case request.Release != nil:
 		key.settings = b.releaseSum(request.Release)
@@ -117,28 +125,53 @@ type built struct {
 	documents           []model.Document
 	diags               model.Diagnostics
 	chart, chartVersion string
+	wishes              chart.Wishes
+	fresh               func(*model.Diagnostics) []model.Document // nil unless a value is made up
 	// These two are worked out if they are asked for.
 	template     func() *substitute.Objects
 	placeholders func() []substitute.Placeholder
 }
 
-func (b *Builder) build(ctx context.Context, r *repo.Repo, request Request) *built {
+func newBuilt() *built {
 	out := &built{}
 	out.template = sync.OnceValue(func() *substitute.Objects { return substitute.NewObjects(out.documents) })
 	out.placeholders = sync.OnceValue(func() []substitute.Placeholder { return substitute.InObjects(out.documents) })
-	target, _, err := r.Resolve(request.Path)
-	switch {
-	case err != nil:
-		r.Report(request.Pos, request.Path, err, &out.diags)
-	case request.Release != nil:
-		b.render(ctx, place{r, target}, *request.Release, out)
-	case request.Kustomization != nil:
-		edited := r.With(kustomizationOf(r, target), yaml.Append(nil, request.Kustomization))
-		out.documents = b.kustomize.Build(ctx, edited, target, &out.diags)
-	default:
-		out.documents = b.folder(ctx, r, target, &out.diags)
-	}
 	return out
+}
+
+func (b *Builder) build(ctx context.Context, r *repo.Repo, request Request) *built {
+	out := newBuilt()
+	target, _, err := r.Resolve(request.Path)
+	if err != nil {
+		r.Report(request.Pos, request.Path, err, &out.diags)
+		return out
+	}
+	if request.Release != nil {
+		b.render(ctx, place{r, target}, request, out)
+		return out
+	}
+	at, found := b.kustomization(r, target, request)
+	if !found {
+		out.documents = b.folder(ctx, r, target, &out.diags)
+		return out
+	}
+	out.steady(request, func(take chart.Take, diags *model.Diagnostics) chart.Rendered {
+		return b.kustomize.Build(ctx, at.repo, at.path, request.Cluster, take, diags)
+	})
+	return out
+}
+
+// kustomization returns the one that a request for a real path is to build. It is built
+// alone, since the folders below it are often the overlays of other clusters.
+func (b *Builder) kustomization(r *repo.Repo, p string, request Request) (at place, found bool) {
+	if root := request.Kustomization; root != nil {
+		return place{r.With(kustomizationOf(r, p), yaml.Append(nil, root)), p}, true
+	}
+	if kustomize.Is(r, p) {
+		p = path.Dir(p)
+	}
+	entries, _ := r.ReadDir(p) // the walk reports a failure, and takes a file
+	return place{r, p}, kustomize.In(r, p, entries)
 }
 
 // kustomizationOf returns the path that the kustomization of a folder has, or would have.
@@ -152,16 +185,9 @@ func kustomizationOf(r *repo.Repo, dir string) string {
 	return path.Join(dir, "kustomization.yaml")
 }
 
-// folder returns the objects at a real path. A kustomization is built alone, since
-// the folders below it are often the overlays of other clusters.
+// folder returns the objects of the file or plain folder at a real path.
 func (b *Builder) folder(ctx context.Context, r *repo.Repo, p string, diags *model.Diagnostics) []model.Document {
-	if kustomize.Is(r, p) {
-		p = path.Dir(p)
-	}
 	entries, _ := r.ReadDir(p) // the walk reports a failure, and takes a file
-	if kustomize.In(r, p, entries) {
-		return b.kustomize.Build(ctx, r, p, diags)
-	}
 	if path.Ext(p) == ".tgz" || lists(entries, "Chart.yaml") {
 		diags.Errorf(r.Start(p), "invalid-value", "%s is a Helm chart, and an app has it as its path", r.Show(p)).
 			Hintf("name it under chart in place of path")

@@ -3,48 +3,61 @@ package build
 import (
 	"cmp"
 	"context"
-	"slices"
+	"strconv"
 
 	"github.com/fleetc/fleetc/compiler/internal/build/cache"
 	"github.com/fleetc/fleetc/compiler/internal/build/chart"
 	"github.com/fleetc/fleetc/compiler/internal/build/substitute"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/model"
-	"github.com/fleetc/fleetc/model/secret"
 )
 
 // releaseSum is the same for two releases of a chart if their objects and faults are.
 func (b *Builder) releaseSum(r *chart.Release) cache.Sum {
-	key := cache.NewKey("release").String(r.Pos.String(), r.Name, r.Namespace, r.Capabilities.Key())
+	key := cache.NewKey("release").String(r.Pos.String(), r.Name, r.Namespace, strconv.FormatBool(r.SkipCRDs))
 	for _, layer := range r.Values {
 		key.Add(b.sum(layer))
 	}
 	return key.Sum()
 }
 
-// An openedChart is a chart, or nil and the reasons.
-type openedChart struct {
-	chart *chart.Chart
-	diags model.Diagnostics
+// HasCharts reports whether what a request gives may depend on its Cluster.
+func (b *Builder) HasCharts(request Request) bool {
+	if request.Release != nil {
+		return true
+	}
+	r := b.Owners.View(request.Repo, request.Allow)
+	target, _, err := r.Resolve(request.Path)
+	if err != nil {
+		return false
+	}
+	at, found := b.kustomization(r, target, request)
+	return found && b.kustomize.HasCharts(at.repo, at.path)
 }
 
 // render fills out from the chart at a real path.
-func (b *Builder) render(ctx context.Context, at place, release chart.Release, out *built) {
-	// A chart is read once for many entries, so its faults are placed in the chart itself.
-	opened := b.charts.Get(at, func() (opened openedChart) {
-		opened.chart = chart.Open(at.repo, at.path, &opened.diags)
-		return opened
+func (b *Builder) render(ctx context.Context, at place, request Request, out *built) {
+	library := &b.kustomize.Charts
+	release := *request.Release
+	c := library.Open(at.repo, at.path, release.Pos, &out.diags)
+	if c == nil {
+		return
+	}
+	out.chart = c.Name
+	out.chartVersion = c.Version
+	out.steady(request, func(take chart.Take, diags *model.Diagnostics) chart.Rendered {
+		rendered := c.Render(ctx, release, request.Cluster, take, diags)
+		rendered.Documents = library.Deliverable(rendered.Distinct(release.Namespace, diags), diags)
+		return rendered
 	})
-	for _, d := range opened.diags {
-		own := *d
-		own.Related = slices.Clone(d.Related)
-		out.diags = append(out.diags, own.See(release.Pos, "the chart is named here"))
-	}
-	if c := opened.chart; c != nil {
-		out.chart = c.Name
-		out.chartVersion = c.Version
-		out.documents = c.Render(ctx, release, b.kustomize.Cache, b.kustomize.Helm.Check, &out.diags)
-	}
+}
+
+// steady fills out from a build that may have charts.
+func (out *built) steady(request Request, build chart.Build) {
+	steadied := chart.Steady(build, request.KeepGenerated, &out.diags)
+	out.documents = steadied.Rendered.Documents
+	out.wishes = steadied.Rendered.Wishes
+	out.fresh = steadied.Fresh
 }
 
 // Values is what a file of a chart's values holds. It is shared, and may not be modified.
@@ -69,20 +82,10 @@ func readValues(r *repo.Repo, file string) *Values {
 		return v
 	}
 	parsed := r.Parse(target)
-	v.Diagnostics = slices.Clone(parsed.Diagnostics)
 	v.Blank = parsed.Blank()
-	for _, doc := range parsed.Documents {
-		switch {
-		case !doc.Root.Is(model.Map):
-			v.Diagnostics.Errorf(doc.Root.Pos, "wrong-type", "a chart's values must be a map, not %s", doc.Root.Type)
-		case secret.Encrypted(doc.Root):
-			v.Diagnostics.Errorf(doc.Root.KeyPos("sops"), "sops-input",
-				"values cannot be encrypted: the chart would get the ciphertext").
-				Hintf("deliver an encrypted Secret with another app, and give the chart its name")
-		default:
-			v.Layers = append(v.Layers, doc.Root)
-			v.Placeholders = append(v.Placeholders, substitute.InValues(doc.Root)...)
-		}
+	v.Layers, v.Diagnostics = chart.ValuesIn(parsed)
+	for _, layer := range v.Layers {
+		v.Placeholders = append(v.Placeholders, substitute.InValues(layer)...)
 	}
 	return v
 }

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"github.com/fleetc/fleetc/compiler/internal/build/chart"
 	"github.com/fleetc/fleetc/compiler/internal/build/substitute"
 	"github.com/fleetc/fleetc/model"
 )
@@ -17,6 +18,23 @@ type Result struct {
 
 // Empty reports whether the build gave no object.
 func (r Result) Empty() bool { return len(r.built.documents) == 0 }
+
+// Wishes returns the APIs that would change the result, if the request's Cluster had them.
+func (r Result) Wishes() chart.Wishes { return r.built.wishes }
+
+// MakesUp reports whether its charts make up values. The result then holds samples of
+// those, and each cluster must get a [Result.Fresh] one.
+func (r Result) MakesUp() bool { return r.built.fresh != nil }
+
+// Fresh returns the result with new values for all that is made up.
+func (r Result) Fresh(diags *model.Diagnostics) Result {
+	if r.MakesUp() {
+		documents := r.built.fresh(diags)
+		r.built = newBuilt()
+		r.built.documents = documents
+	}
+	return r
+}
 
 // Documents returns the objects as they were built.
 func (r Result) Documents() []model.Document { return placed(r.built.documents, r.namespace, r.allow) }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/fleetc/fleetc/compiler/internal/build/chart"
 	"github.com/fleetc/fleetc/compiler/internal/build/kustomize"
 	"github.com/fleetc/fleetc/compiler/internal/build/manifest"
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
@@ -73,7 +74,7 @@ func (r reading) all(files, kustomizations, charts []find, diags *model.Diagnost
 	}
 	r.graph.Add(dirs...)
 	for _, chart := range charts {
-		if r.graph.MayUseChart(chart.path) {
+		if r.graph.Uses(chart.path) {
 			r.yielded[chart.root] = true
 			continue
 		}
@@ -129,7 +130,10 @@ func (r reading) file(f find, diags *model.Diagnostics) []model.Document {
 // buildIncluded builds a kustomization that sources names, although another includes it.
 func (r reading) buildIncluded(dir string, diags *model.Diagnostics) []model.Document {
 	var said model.Diagnostics
-	documents := r.builder.Build(r.ctx, r.repo, dir, &said)
+	build := func(take chart.Take, diags *model.Diagnostics) chart.Rendered {
+		return r.builder.Build(r.ctx, r.repo, dir, chart.Capabilities{}, take, diags)
+	}
+	documents := chart.Steady(build, false, &said).Rendered.Documents
 	if said.Has(model.Error) { // the rest was said of the one that includes it
 		*diags = append(*diags, said...)
 	}

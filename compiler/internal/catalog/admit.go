@@ -30,6 +30,7 @@ func (c *Catalog) admit(doc model.Document, from origin, diags *model.Diagnostic
 	o := model.NewObject(doc.Root)
 	o.Verbatim = doc.Verbatim
 	o.History = doc.History
+	o.MadeUp = doc.MadeUp
 	if from == fromSources || !c.keepsNamespace(o.ID) {
 		o.Namespace = c.namespaceOf(o.ID, doc)
 	}

@@ -68,6 +68,10 @@ func (c *Catalog) checkClusterScoped(listed *model.Value, documents []model.Docu
 	}
 }
 
+// Defining returns a catalog that holds nothing, and knows the scopes of the kinds that
+// the documents define.
+func Defining(documents []model.Document) *Catalog { return &Catalog{crds: definitions(documents)} }
+
 // Builtin reports whether Kubernetes itself serves a kind, or once did.
 func Builtin(group, kind string) bool { return BuiltinScope(group, kind) != UnknownScope }
 

@@ -76,6 +76,9 @@ func checkHook(c *inspected, syncedBy string, found *findings) {
 				"Flux applies it at once", "Argo CD runs it when a cluster is forgotten or an Application replaced"))
 		return
 	}
+	if mark.AppliedOnce(c.root()) || mark.ForcedByFlux(c.root()) {
+		return // Flux too runs it as Helm would
+	}
 	// Argo CD runs Helm's hooks as its own, and Flux agrees with it that crd-install is none.
 	hook = annotation(c.root(), helmHook)
 	if hook.AsString() != "" && hook.Text != "crd-install" && syncedBy != agent.ArgoCD {

@@ -82,7 +82,7 @@ type writtenFile struct {
 	MaxAge       string `field:"maxAge"`
 	Strict       bool   `field:"strict"`
 	Rollout      bool   `field:"rollout"`
-	EnableHelm   bool   `field:"enableHelm"`
+	EnableHelm   bool   `field:"enableHelm"` // has no effect: charts need no program
 }
 
 // readingKeys decide which files are read, and with what values.

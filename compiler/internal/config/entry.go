@@ -31,6 +31,11 @@ type writtenEntry struct {
 	After      []string       `field:"after"`
 	Flux       writtenFlux    `field:"flux"`
 	ArgoCD     writtenArgoCD  `field:"argocd"`
+
+	ReleaseName     string `field:"releaseName"`
+	SkipCRDs        bool   `field:"skipCrds"`
+	Generated       string `field:"generated"`
+	CreateNamespace *bool  `field:"createNamespace"`
 }
 
 // An Entry is an item of apps.
@@ -46,12 +51,15 @@ type Entry struct {
 	Vars           map[string]*model.Value
 	Substitute     *bool // nil if left out
 	Allow          *model.Allowance
+	KeepsGenerated bool
 }
 
 // A Chart is what an entry says of its chart, but for where it is.
 type Chart struct {
-	Repo, Version string // of one that is vendored
-	Values        []Values
+	Repo                 string                 // of one that is vendored
+	Version, ReleaseName *substitute.Expression // nil if left out
+	SkipCRDs             bool
+	Values               []Values
 }
 
 // Values is an item of an entry's values: one of the two.
@@ -99,6 +107,7 @@ func (r reader) entry(w writtenEntry, decoded bool) *Entry {
 		e.Vars = r.d.Variables(w.Vars)
 		e.Allow = r.d.Allowance(w.Allow)
 		e.Settings = r.appSettings(w)
+		e.KeepsGenerated = r.keepsGenerated(w)
 		r.checkName(w, e.Paths)
 	})
 	e.Faulty = !decoded || !sound
@@ -108,6 +117,7 @@ func (r reader) entry(w writtenEntry, decoded bool) *Entry {
 func (r reader) appSettings(w writtenEntry) model.AppSettings {
 	s := model.AppSettings{Pos: w.Value.Pos, Selector: r.d.Selector(w.Clusters), Wildcard: w.Name == ""}
 	s.Sync = r.sync(w.Flux, w.ArgoCD)
+	s.NoNamespace = w.CreateNamespace != nil && !*w.CreateNamespace
 	if w.Has("policy") {
 		s.Policy = w.Policy
 	}
@@ -118,6 +128,14 @@ func (r reader) appSettings(w writtenEntry) model.AppSettings {
 		s.After = w.At("after")
 	}
 	return s
+}
+
+func (r reader) keepsGenerated(w writtenEntry) bool {
+	if w.Has("generated") && w.Generated != "keep" {
+		r.d.Errorf(w.At("generated"), "invalid-value", "generated can only be keep").
+			Hintf("leave it out to have a value that a chart makes up be an error")
+	}
+	return w.Generated == "keep"
 }
 
 func (r reader) expression(w writtenEntry, key, text string) *substitute.Expression {
@@ -143,7 +161,10 @@ func (r reader) checkKeys(w writtenEntry) {
 		r.d.Errorf(w.Value, "missing-field", "an app needs a path or a chart")
 		return
 	}
-	for _, keys := range [][2]string{{"values", "chart"}, {"repo", "chart"}, {"repo", "version"}, {"version", "repo"}} {
+	for _, keys := range [][2]string{
+		{"values", "chart"}, {"releaseName", "chart"}, {"skipCrds", "chart"}, {"repo", "chart"},
+		{"repo", "version"}, {"version", "repo"}, {"createNamespace", "namespace"},
+	} {
 		if w.Has(keys[0]) && !w.Has(keys[1]) {
 			r.d.Errorf(w.At(keys[0]), "missing-field", "an app that has %s needs %s too", keys[0], keys[1])
 		}
@@ -197,7 +218,12 @@ func (r reader) checkName(w writtenEntry, paths []*pattern.Pattern) {
 }
 
 func (r reader) chart(w writtenEntry) *Chart {
-	c := &Chart{Repo: w.Repo, Version: r.d.Word(w.Version, "version")}
+	c := &Chart{
+		Repo:        w.Repo,
+		Version:     r.expression(w, "version", r.d.Word(w.Version, "version")),
+		ReleaseName: r.expression(w, "releaseName", w.ReleaseName),
+		SkipCRDs:    w.SkipCRDs,
+	}
 	for _, v := range w.Values {
 		switch {
 		case v.Is(model.Map):

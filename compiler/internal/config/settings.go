@@ -44,7 +44,6 @@ func (r reader) settings(f *writtenFile) model.Config {
 		MaxAge:        f.MaxAge,
 		Strict:        f.Strict,
 		Rollout:       f.Rollout,
-		EnableHelm:    f.EnableHelm,
 	}
 	for _, entry := range f.AllowRemovals {
 		s.AllowRemovals = append(s.AllowRemovals, r.approval(entry))

@@ -3,6 +3,7 @@
 package inventory
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -66,16 +67,18 @@ func checkFormerNames(clusters []*model.Cluster, byName map[string]*model.Cluste
 }
 
 var versionForm = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^v?(1\.\d{1,3}(?:\.\d{1,4})?)(?:[-+].*)?$`)
+	return regexp.MustCompile(`^v?(1\.\d{1,3}(?:\.\d{1,4})?)([-+].*)?$`)
 })
 
-// kubernetesVersion returns "1.34.3" for what a cluster reports as
-// "v1.34.3-eks-5e0fdde", and "" for what is no version.
-func kubernetesVersion(reported string) string {
-	if match := versionForm().FindStringSubmatch(reported); match != nil {
-		return match[1]
+// setVersion gives c the version that it reports, as in "v1.34.3-eks-5e0fdde", and reports
+// whether that is one.
+func setVersion(c *model.Cluster, reported string) bool {
+	match := versionForm().FindStringSubmatch(reported)
+	if match != nil {
+		c.KubernetesVersion = match[1]
+		c.VersionSuffix = match[2]
 	}
-	return ""
+	return match != nil
 }
 
 func readDocument(o *model.Object, diags *model.Diagnostics) []*model.Cluster {
@@ -95,6 +98,8 @@ func readDocument(o *model.Object, diags *model.Diagnostics) []*model.Cluster {
 		c.Conditions[condition.Get("type").AsString()] = condition.Get("status").AsString()
 	}
 	checkName(d, metadata.Get("name"))
+	status := o.Root.Get("status")
+	setVersion(c, cmp.Or(status.Get("kubernetesVersion"), status.Get("version", "kubernetes")).AsString())
 	switch o.Kind {
 	case "MemberCluster":
 		readMemberCluster(d, o, c)

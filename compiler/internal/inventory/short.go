@@ -62,24 +62,24 @@ func (s shortCluster) read(d *decode.Decoder) *model.Cluster {
 	}
 	allocatable := s.Allocatable.read(d)
 	c := &model.Cluster{
-		Name:              s.Name,
-		Pos:               s.Value.Pos,
-		Form:              "Inventory",
-		Labels:            s.Labels,
-		Context:           s.Context,
-		Taints:            readTaints(d, s.Taints, model.NoSchedule, model.NoExecute),
-		Provider:          s.Provider,
-		Region:            s.Region,
-		Zones:             s.Zones,
-		Properties:        s.Value.Get("properties").AsStrings(),
-		Capacity:          allocatable,
-		Allocatable:       allocatable,
-		Available:         subtract(allocatable, s.Allocated.read(d)),
-		KubernetesVersion: s.version(d),
-		APIVersions:       s.apiVersions(d),
-		Vars:              d.Variables(s.Vars),
-		Formerly:          s.Formerly,
+		Name:        s.Name,
+		Pos:         s.Value.Pos,
+		Form:        "Inventory",
+		Labels:      s.Labels,
+		Context:     s.Context,
+		Taints:      readTaints(d, s.Taints, model.NoSchedule, model.NoExecute),
+		Provider:    s.Provider,
+		Region:      s.Region,
+		Zones:       s.Zones,
+		Properties:  s.Value.Get("properties").AsStrings(),
+		Capacity:    allocatable,
+		Allocatable: allocatable,
+		Available:   subtract(allocatable, s.Allocated.read(d)),
+		APIVersions: s.apiVersions(d),
+		Vars:        d.Variables(s.Vars),
+		Formerly:    s.Formerly,
 	}
+	s.readVersion(d, c)
 	if s.Ready != nil && !*s.Ready {
 		c.Readiness = model.NotReady
 	}
@@ -89,14 +89,12 @@ func (s shortCluster) read(d *decode.Decoder) *model.Cluster {
 	return c
 }
 
-func (s shortCluster) version(d *decode.Decoder) string {
+func (s shortCluster) readVersion(d *decode.Decoder, c *model.Cluster) {
 	written := d.Word(s.KubernetesVersion, "kubernetesVersion")
-	version := kubernetesVersion(written)
-	if written != "" && version == "" {
+	if written != "" && !setVersion(c, written) {
 		d.Errorf(s.KubernetesVersion, "invalid-value", "%q is not a version of Kubernetes", written).
 			Hintf("write it like 1.34 or 1.34.3")
 	}
-	return version
 }
 
 func (s shortCluster) apiVersions(d *decode.Decoder) []string {

@@ -63,9 +63,14 @@ func Make(entries []*config.Entry, env Env, diags *model.Diagnostics) []apps.App
 	return slices.Concat(parallel.Map(shares, diags, m.apps)...)
 }
 
-// variables returns those that an entry has on a cluster.
-func variables(e *config.Entry, m *fleet.Member) *fleet.Variables {
-	return m.Variables.With(e.Vars, "the app's vars")
+// variables returns those that an entry has on a cluster. app is what its wildcards stand
+// for, or "" while that is being found.
+func variables(e *config.Entry, app string, m *fleet.Member) *fleet.Variables {
+	v := m.Variables
+	if e.Name == "" && app != "" {
+		v = v.With(map[string]*model.Value{"app": model.NewString(app)}, "the app's name")
+	}
+	return v.With(e.Vars, "the app's vars")
 }
 
 // apps groups the clusters of a share by their inputs.
@@ -78,7 +83,7 @@ func (m *maker) apps(s *share, _ *model.Diagnostics) []apps.App {
 	common := apps.App{
 		Name:       s.app,
 		Entry:      &model.AppEntry{Settings: s.entry.Settings, Clusters: s.selected.Names(), Matched: s.matched.Names()},
-		Variables:  func(member *fleet.Member) *fleet.Variables { return variables(s.entry, member) },
+		Variables:  func(member *fleet.Member) *fleet.Variables { return variables(s.entry, s.app, member) },
 		Substitute: s.entry.Substitute,
 	}
 	groups := []apps.App{common}

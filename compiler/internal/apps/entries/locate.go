@@ -44,7 +44,7 @@ func (m *maker) shares(e *config.Entry, diags *model.Diagnostics) []*share {
 	}
 	s := newShare(e.Name, e, selected)
 	for _, member := range selected {
-		s.places[member] = m.locate(e, variables(e, member))
+		s.places[member] = m.locate(e, variables(e, e.Name, member))
 	}
 	return []*share{s}
 }
@@ -86,8 +86,13 @@ func (m *maker) locate(e *config.Entry, vars *fleet.Variables) *place {
 // locateCopy completes the place of a chart that is named by its repository.
 func (m *maker) locateCopy(e *config.Entry, vars *fleet.Variables, p *place) *place {
 	name, ok := p.written.Text(vars.Lookup, &p.diags)
+	version, hasVersion := e.Chart.Version.Fill(vars.Lookup, &p.diags)
+	if hasVersion && version == "" {
+		p.diags.Errorf(e.Chart.Version.Pos, "invalid-variable", "an empty variable leaves the chart without a version")
+	}
+	ok = ok && version != ""
 	if ok {
-		remote := vendored.Remote{URL: e.Chart.Repo, Chart: name, Version: e.Chart.Version}
+		remote := vendored.Remote{URL: e.Chart.Repo, Chart: name, Version: version}
 		p.remote = strings.TrimSuffix(remote.URL, "/") + "/" + name
 		p.path, ok = m.Builder.Vendored(p.finder.Repo, remote, p.written.Pos, &p.diags)
 	}
@@ -103,7 +108,7 @@ func (m *maker) wildcardShares(e *config.Entry, selected fleet.Fleet, diags *mod
 	var faults apps.Faults
 	for _, member := range selected {
 		var own model.Diagnostics
-		for name, p := range m.matches(e, variables(e, member), &own) {
+		for name, p := range m.matches(e, variables(e, "", member), &own) {
 			if byName[name] == nil {
 				byName[name] = newShare(name, e, selected)
 			}

@@ -20,8 +20,8 @@ func (m *maker) request(app *apps.App, e *config.Entry, p *place, member *fleet.
 		return
 	}
 	r := p.finder.Repo
-	vars := variables(e, member)
-	app.Request = &build.Request{Repo: r, Path: p.path, Pos: p.written.Pos, Allow: e.Allow}
+	vars := variables(e, app.Name, member)
+	app.Request = &build.Request{Repo: r, Path: p.path, Pos: p.written.Pos, Allow: e.Allow, KeepGenerated: e.KeepsGenerated}
 	app.Ref = p.ref
 
 	kind := model.InputPath
@@ -47,12 +47,7 @@ func (m *maker) request(app *apps.App, e *config.Entry, p *place, member *fleet.
 		}
 	}
 	if e.Chart != nil {
-		app.Request.Release = &chart.Release{
-			Pos:          p.written.Pos,
-			Name:         app.Name,
-			Namespace:    cmp.Or(app.Request.Namespace, "default"),
-			Capabilities: member.Capabilities,
-		}
+		app.Request.Release = newRelease(app, e.Chart, vars, diags)
 		for _, v := range e.Chart.Values {
 			m.addValues(app, v, p.finder, vars, diags)
 		}
@@ -60,6 +55,20 @@ func (m *maker) request(app *apps.App, e *config.Entry, p *place, member *fleet.
 	if diags.Has(model.Error) {
 		app.Request = nil
 	}
+}
+
+// newRelease returns that of an app's request, without values.
+func newRelease(app *apps.App, c *config.Chart, vars *fleet.Variables, diags *model.Diagnostics) *chart.Release {
+	request := app.Request
+	release := &chart.Release{Pos: request.Pos, Name: app.Name, Namespace: cmp.Or(request.Namespace, "default"), SkipCRDs: c.SkipCRDs}
+	if c.Version != nil {
+		app.Chosen = append(app.Chosen, c.Version.Names...)
+	}
+	if c.ReleaseName != nil {
+		release.Name, _ = c.ReleaseName.Fill(vars.Lookup, diags)
+		app.Chosen = append(app.Chosen, c.ReleaseName.Names...)
+	}
+	return release
 }
 
 // addInput notes one, and the variables that chose it.

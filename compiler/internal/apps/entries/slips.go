@@ -23,7 +23,7 @@ func (m *maker) checkPaths(entries []*config.Entry, diags *model.Diagnostics) {
 			seen := map[string]bool{}
 			for _, member := range m.Fleet {
 				asks := mayBeAbsent && !e.Faulty && e.Ref == nil && e.Settings.Selector.Selects(member.Cluster)
-				lookup := variables(e, member).Lookup
+				lookup := variables(e, "", member).Lookup
 				key := substitute.Key(p.Variables, lookup)
 				if asked, known := seen[key]; !known || (asks && !asked) {
 					seen[key] = asks

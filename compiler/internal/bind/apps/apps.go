@@ -26,33 +26,39 @@ func Placements(sources *model.Sources) (ids []model.ID) {
 
 // Bind returns the decisions of all apps. The hubs lend their overrides and runs.
 func Bind(in *bind.Input, hubs *bind.Result, diags *model.Diagnostics) *bind.Result {
-	decisions := parallel.Map(in.Sources.Apps, diags, func(written model.App, diags *model.Diagnostics) *bind.Decision {
+	all := parallel.Map(in.Sources.Apps, diags, func(written model.App, diags *model.Diagnostics) *app {
 		a := newApp(in, written, diags)
-		if a.d.Failed() {
-			return nil
+		if !a.d.Failed() {
+			a.decision = a.choose(hubs.Runs[a.ID], diags)
 		}
-		decision := a.choose(hubs.Runs[a.ID], diags)
-		a.deliver(decision, hubs, diags)
-		return decision
+		return a
 	})
 	result := bind.NewResult()
-	for i, d := range decisions {
-		if d == nil {
-			result.Rejected = append(result.Rejected, bind.AppID(in.Sources.Apps[i].Name))
+	var sound []*app
+	for _, a := range all {
+		if a.decision == nil {
+			result.Rejected = append(result.Rejected, a.ID)
 			continue
 		}
-		result.Placements = append(result.Placements, d.Placement)
-		result.Decisions = append(result.Decisions, d)
+		sound = append(sound, a)
+		result.Placements = append(result.Placements, a.Placement)
 	}
+	settleAssumptions(hubs, sound)
+	made := findNamespaces(hubs, sound)
+	result.Decisions = parallel.Map(sound, diags, func(a *app, diags *model.Diagnostics) *bind.Decision {
+		a.deliver(hubs, made, diags)
+		return a.decision
+	})
 	return result
 }
 
 // An app is a placement while it is being decided.
 type app struct {
 	*model.Placement
-	in      *bind.Input
-	d       *decode.Decoder
-	entries []*entry
+	in       *bind.Input
+	d        *decode.Decoder
+	entries  []*entry
+	decision *bind.Decision // nil if it is rejected
 
 	// The entries that have the policy and the strategy. Each may be nil.
 	scheduled *entry
@@ -117,17 +123,32 @@ func (a *app) borrow() {
 }
 
 // deliver gives the decision an item for each form of each object.
-func (a *app) deliver(d *bind.Decision, hubs *bind.Result, diags *model.Diagnostics) {
+func (a *app) deliver(hubs *bind.Result, made namespaces, diags *model.Diagnostics) {
+	d := a.decision
 	gets := map[*model.Object][]*model.Cluster{}
+	give := func(o *model.Object, clusters model.ClusterSet) {
+		if _, seen := gets[o]; !seen {
+			d.Objects = append(d.Objects, o)
+		}
+		gets[o] = append(gets[o], clusters...)
+	}
+	ownNamespaces := map[string]*model.Object{}
 	for _, e := range a.entries {
 		for _, b := range e.builds {
 			built := a.in.Inputs.Catalog.Built(b.AppBuild)
 			clusters := b.clusters.Intersect(e.targets)
-			for _, o := range built.Objects {
-				if _, seen := gets[o]; !seen {
-					d.Objects = append(d.Objects, o)
+			objects := built.Objects
+			if len(clusters) == 1 { // as it is for any build in which a value is made up
+				objects = a.keepGenerated(objects, clusters[0], diags)
+			}
+			for _, o := range objects {
+				give(o, clusters)
+			}
+			if lacking := made.lacking(b.Namespace, clusters); len(lacking) > 0 && !e.settings.NoNamespace && !a.ReportOnly {
+				if ownNamespaces[b.Namespace] == nil {
+					ownNamespaces[b.Namespace] = newNamespace(b.Namespace, e.settings.Pos)
 				}
-				gets[o] = append(gets[o], clusters...)
+				give(ownNamespaces[b.Namespace], lacking)
 			}
 			if len(clusters) > 0 {
 				a.report(built.Diagnostics, diags)

@@ -2,69 +2,88 @@ package chart
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"strings"
-
-	"helm.sh/helm/v4/pkg/chart/common"
 
 	"github.com/fleetc/fleetc/model"
 )
 
-// assumedVersion is told to charts for a cluster that has no kubernetesVersion.
-// Helm's own default follows its libraries, so an upgrade of fleetc would change objects.
-const assumedVersion = "1.36.0"
-
-// Capabilities are what a chart may know of a cluster.
+// Capabilities are what a chart may know of a cluster. They can be compared with ==.
 type Capabilities struct {
-	KubernetesVersion string // "" if the inventory does not say
-	apiVersions       string // sorted, with spaces between them
+	// KubernetesVersion is as in "1.34" or "v1.34.1-gke.1200", or "" if nothing says.
+	KubernetesVersion string
+	apis              string // those beyond Kubernetes' own: sorted, with spaces between them
 }
 
 // CapabilitiesOf returns what the inventory says of c.
 func CapabilitiesOf(c *model.Cluster) Capabilities {
-	var served []string
-	for _, written := range c.APIVersions {
-		served = append(served, written)
-		if strings.Count(written, "/") == 2 {
-			served = append(served, written[:strings.LastIndex(written, "/")])
-		}
-	}
+	served := slices.Clone(c.APIVersions)
 	for api := range c.APIs {
 		served = append(served, api.APIVersion, api.APIVersion+"/"+api.Kind)
 	}
+	return Capabilities{KubernetesVersion: c.KubernetesVersion + c.VersionSuffix}.With(served...)
+}
+
+// With returns c with more APIs, each "group/version" or "group/version/Kind".
+func (c Capabilities) With(apis ...string) Capabilities {
+	served := strings.Fields(c.apis)
+	for _, api := range apis {
+		served = append(served, api)
+		if strings.Count(api, "/") == 2 {
+			served = append(served, api[:strings.LastIndex(api, "/")])
+		}
+	}
 	slices.Sort(served)
-	return Capabilities{c.KubernetesVersion, strings.Join(slices.Compact(served), " ")}
+	c.apis = strings.Join(slices.Compact(served), " ")
+	return c
 }
 
 // Key returns a text that is the same for equal capabilities.
-func (c Capabilities) Key() string { return c.KubernetesVersion + " " + c.apiVersions }
+func (c Capabilities) Key() string { return c.KubernetesVersion + " " + c.apis }
 
-// forHelm returns what --kube-version and --api-versions would give.
-func (c Capabilities) forHelm() (*common.Capabilities, error) {
-	number := cmp.Or(c.KubernetesVersion, assumedVersion)
-	if strings.Count(number, ".") == 1 {
-		number += ".0" // as a cluster would report it
-	}
-	version, err := common.ParseKubeVersion(number)
-	if err != nil {
-		return nil, err
-	}
-	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.KubeVersion = *version
-	all := slices.Concat(common.DefaultVersionSet, strings.Fields(c.apiVersions))
-	slices.Sort(all) // Helm's own are in the order of a map
-	capabilities.APIVersions = slices.Compact(all)
-	return capabilities, nil
+// Wishes are the APIs that would change what a build gives, if its cluster served them.
+type Wishes struct {
+	missed []string
+	any    bool // a chart reads the whole list
 }
 
-// noteAssumedVersion speaks up if the chart asks for a version that nobody gave.
-func (c *Chart) noteAssumedVersion(release Release, diags *model.Diagnostics) {
-	for _, f := range c.files {
-		if bytes.Contains(f.Data, []byte(".Capabilities.KubeVersion")) {
-			diags.Notef(release.Pos, "helm", "the chart asks for the version of Kubernetes, and is told %s", assumedVersion).
-				Hintf("give each cluster its kubernetesVersion in the inventory")
-			return
-		}
+// Among returns, in a new list, those of the sorted APIs that are wished for.
+func (w Wishes) Among(apis []string) []string {
+	if w.any {
+		return slices.Clone(apis)
+	}
+	return slices.DeleteFunc(slices.Clone(w.missed), func(api string) bool {
+		_, found := slices.BinarySearch(apis, api)
+		return !found
+	})
+}
+
+// Empty reports whether there are none.
+func (w Wishes) Empty() bool { return !w.any && len(w.missed) == 0 }
+
+// And returns the wishes of both.
+func (w Wishes) And(other Wishes) Wishes {
+	missed := slices.Concat(w.missed, other.missed)
+	slices.Sort(missed)
+	return Wishes{missed: slices.Compact(missed), any: w.any || other.any}
+}
+
+// capabilitiesRead says what the text of a chart shows it to read of .Capabilities.
+type capabilitiesRead struct {
+	anything bool
+	apiList  bool // and not only by asking for one API
+}
+
+func (r *capabilitiesRead) add(f file) {
+	if !strings.Contains(f.name, "templates/") && f.mayDefine() {
+		return // large, and no template
+	}
+	r.addText(f.data)
+}
+
+func (r *capabilitiesRead) addText(text []byte) {
+	if bytes.Contains(text, []byte("Capabilities")) {
+		r.anything = true
+		r.apiList = r.apiList || bytes.Count(text, []byte(".APIVersions")) > bytes.Count(text, []byte(".APIVersions.Has"))
 	}
 }

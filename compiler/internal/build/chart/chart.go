@@ -1,6 +1,9 @@
-// Package chart renders Helm charts in process, with Helm's own library. The
-// objects are those of `helm template --include-crds`, less the hooks that no
-// install or upgrade would run.
+// Package chart renders Helm charts with Helm's own library, as `helm install` would.
+//
+// [Chart.Render] gives what a chart renders to, with its hooks as they are and a
+// sample for each value that it makes up. What fleetc makes of that is apart:
+// [Library.Deliverable] prepares the objects for a sync agent, and [Steady] sees to it that
+// nothing changes by itself.
 //
 // Nothing of the machine has a part in the result, and no connection is opened.
 package chart
@@ -9,144 +12,124 @@ import (
 	"context"
 	"path"
 	"slices"
-
-	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	"sync"
 
 	"github.com/fleetc/fleetc/compiler/internal/build/cache"
-	"github.com/fleetc/fleetc/compiler/internal/build/kustomize"
+	"github.com/fleetc/fleetc/compiler/internal/build/chart/helm"
+	"github.com/fleetc/fleetc/compiler/internal/build/vendored"
+	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
-	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
-	"github.com/fleetc/fleetc/model/secret"
 )
 
-// A Chart is the files of one chart. It is safe for concurrent use.
+// A Library opens the charts of one load, each once. It is safe for concurrent use,
+// and must be closed.
+type Library struct {
+	Cache  *cache.Store // nil for none
+	Copies *vendored.Copies
+
+	workers helm.Pool
+	opened  parallel.Memo[location, opened]
+	marked  parallel.Memo[*model.Value, *model.Value] // so that releases go on sharing an object
+}
+
+type location struct {
+	repo *repo.Repo
+	path string
+}
+
+// opened is a chart, or nil and the reasons.
+type opened struct {
+	chart *Chart
+	diags model.Diagnostics
+}
+
+// Close ends the library's workers.
+func (l *Library) Close() { l.workers.Close() }
+
+// A Chart is the files of one chart, and of those that it depends on. It is safe for
+// concurrent use.
 type Chart struct {
 	Name, Version string
+	Folders       []string // the real paths of the chart, and of those that were built into it
 
-	repo   *repo.Repo
-	root   string // the real path of its folder or archive
-	files  []archive.BufferedFile
-	sum    cache.Sum
-	parsed parallel.Memo[output, parsed] // so that releases share the objects that they agree on
+	library     *Library
+	repo        *repo.Repo
+	root        string // the real path of its folder or archive
+	kubeVersion string // the range of versions that it can be installed on, or ""
+	files       []file
+	schemas     map[string][]byte // the remote documents that its schemas refer to, by URL
+	sum         cache.Sum
+	reads       capabilitiesRead
+
+	forWorkers func() *helm.Chart
+	texts      sync.Map                        // each large output, by its sum
+	parsed     parallel.Memo[outputID, parsed] // so that releases share the objects that they agree on
+	results    parallel.Memo[cache.Sum, outcome]
+
+	// stopped ends all its renders, once one has passed a limit.
+	stopped context.Context
+	stop    context.CancelCauseFunc
 }
 
-// A Release is all that a chart is rendered with.
-type Release struct {
-	Pos             model.Pos // where a fault is reported that is in none of the chart's files
-	Name, Namespace string
-	Values          []*model.Value // maps; later ones win
-	Capabilities    Capabilities
-}
-
-// Secrets returns the credentials among the release's values.
-func (r Release) Secrets() (secrets []string) {
-	for _, values := range r.Values {
-		secrets = append(secrets, secret.In(values)...)
+// Open returns the chart in the folder or archive at a real path, or nil after an
+// error. at is where it is named.
+func (l *Library) Open(r *repo.Repo, root string, at model.Pos, diags *model.Diagnostics) *Chart {
+	o := l.opened.Get(location{r, root}, func() (o opened) {
+		o.chart = l.open(r, root, &o.diags)
+		return o
+	})
+	// A chart is read once for many entries, so its faults are placed in the chart itself.
+	for _, d := range o.diags {
+		own := *d
+		own.Related = slices.Clone(d.Related)
+		*diags = append(*diags, own.See(at, "the chart is named here"))
 	}
-	return secrets
+	return o.chart
 }
 
-// Open reads the chart in the folder or archive at a real path. After an error it returns nil.
-func Open(r *repo.Repo, root string, diags *model.Diagnostics) *Chart {
-	reader := fileReader{repo: r, diags: diags}
-	if !reader.read(root) {
+func (l *Library) open(r *repo.Repo, root string, diags *model.Diagnostics) *Chart {
+	reader := &reader{repo: r, copies: l.Copies, diags: diags}
+	files, described := reader.chart(root)
+	if described == nil {
 		return nil
 	}
-	c := &Chart{repo: r, root: root, files: reader.files}
-	if !slices.ContainsFunc(c.files, func(f archive.BufferedFile) bool { return f.Name == "Chart.yaml" }) {
-		diags.Errorf(r.Start(root), "helm", "%s is not a chart: it has no Chart.yaml", r.Show(root)).
-			Hintf("name a kustomization or plain files under path in place of chart")
-		return nil
+	c := &Chart{
+		Name: described.Name, Version: described.Version, Folders: reader.folders, kubeVersion: described.KubeVersion,
+		library: l, repo: r, root: root, files: files, schemas: map[string][]byte{},
 	}
 	key := cache.NewKey("chart files")
-	for _, f := range c.files {
-		key.String(f.Name).Bytes(f.Data)
-		if ref := kustomize.OutsideSchema(f.Name, f.Data); ref != "" {
-			diags.Errorf(c.start(f.Name), "helm", "the chart's schema refers to %s, which Helm would fetch", ref).
-				Hintf("copy that schema into values.schema.json, or remove the file")
-			return nil
-		}
-		if f.Name == "Chart.yaml" {
-			c.describe(f.Data)
+	for _, f := range files {
+		key.String(f.name).Bytes(f.data)
+		c.reads.add(f)
+		if path.Base(f.name) == "values.schema.json" {
+			c.gatherSchemas(f, key, diags)
 		}
 	}
+	if diags.Has(model.Error) {
+		return nil
+	}
 	c.sum = key.Sum()
+	c.forWorkers = sync.OnceValue(c.packed)
+	c.stopped, c.stop = context.WithCancelCause(context.Background())
 	return c
 }
 
-// describe takes the name and version from Chart.yaml. Its faults are for Helm to report.
-func (c *Chart) describe(data []byte) {
-	metadata, _ := yaml.ParseValue(data)
-	c.Name = metadata.Get("name").AsString()
-	if version := metadata.Get("version"); version != nil {
-		c.Version = version.Text
-	}
-}
-
-// start returns the position that stands for one of the chart's files.
-func (c *Chart) start(name string) model.Pos { return c.repo.Start(path.Join(c.root, name)) }
-
-// Render returns the objects of a release. The caller must not modify them. With
-// check, it renders twice and warns of what differs.
-func (c *Chart) Render(
-	ctx context.Context, release Release, store *cache.Store, check bool, diags *model.Diagnostics,
-) []model.Document {
-	documents, ok := c.documents(ctx, release, store, "first", diags)
-	if ok && check {
-		if again, ok := c.documents(ctx, release, store, "second", new(model.Diagnostics)); ok {
-			warnOfDifferences(documents, again, diags)
+// packed returns the chart as a worker is sent it.
+func (c *Chart) packed() *helm.Chart {
+	sent := &helm.Chart{Files: make([]helm.File, len(c.files)), Schemas: c.schemas}
+	parallel.Each(len(c.files), func(i int) {
+		f := c.files[i]
+		sent.Files[i] = helm.File{Name: f.name, Data: f.data}
+		if f.mayDefine() {
+			sent.Files[i].APIs = kinds.Defined(c.objectsIn(helm.Output{File: i, IsCRD: true}).documents)
 		}
-	}
-	if ok && release.Capabilities.KubernetesVersion == "" {
-		c.noteAssumedVersion(release, diags)
-	}
-	return documents
-}
-
-// documents renders once. Each attempt has its own entry in the cache, so that a hit
-// shows the same differences between two of them as a miss did.
-func (c *Chart) documents(
-	ctx context.Context, release Release, store *cache.Store, attempt string, diags *model.Diagnostics,
-) (documents []model.Document, ok bool) {
-	key := cache.NewKey("chart").Add(c.sum).String(attempt, release.Name, release.Namespace)
-	key.Value(model.NewList(release.Values...)).String(release.Capabilities.Key())
-	entry, err := store.Do(key.Sum(), func() ([]byte, error) {
-		outputs, err := c.execute(ctx, release)
-		return encode(outputs), err
 	})
-	if err != nil {
-		c.reportFailure(err, release, diags)
-		return nil, false
-	}
-	for _, o := range decode(entry) {
-		p := c.parsed.Get(o, func() parsed { return c.parse(o) })
-		documents = append(documents, p.documents...)
-		*diags = append(*diags, p.diags...)
-	}
-	return documents, true
+	return sent
 }
 
-// An output is what one template, or one file of CRDs, gave.
-type output struct {
-	source   string // its path within the chart
-	template string
-	text     string
-}
-
-func encode(outputs []output) (entry []byte) {
-	for _, o := range outputs {
-		for _, text := range []string{o.source, o.template, o.text} {
-			entry = cache.AppendString(entry, text)
-		}
-	}
-	return entry
-}
-
-func decode(entry []byte) (outputs []output) {
-	for d := cache.NewDecoder(entry); d.More(); {
-		outputs = append(outputs, output{source: d.Text(), template: d.Text(), text: d.Text()})
-	}
-	return outputs
+// source returns one of the chart's files, for positions to point into.
+func (c *Chart) source(f file) *model.File {
+	return &model.File{Path: c.repo.Show(f.path), Text: f.data}
 }

@@ -3,72 +3,64 @@ package chart
 import (
 	"errors"
 	"path"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
-	"sync"
 
+	"github.com/fleetc/fleetc/compiler/internal/build/chart/helm"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/secret"
 )
 
-// A hintedError knows the next step.
-type hintedError struct{ message, hint string }
-
-func (e *hintedError) Error() string { return e.message }
-
-// A templateError is one of Helm's engine, which names places in the sources.
-type templateError struct {
-	error
-	sources map[string]output
+// reportStop says why a job gave no result.
+func (c *Chart) reportStop(err error, release Release, diags *model.Diagnostics) {
+	d := diags.Errorf(release.Pos, "helm", "cannot render the chart %s: %v", c.repo.Show(c.root), err)
+	if _, past := errors.AsType[helm.LimitError](err); past {
+		d.Code = "limit"
+		d.Hintf("look for a template or a value that includes itself, and for a loop over a huge number")
+	}
 }
-
-var place = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^\s()":]+):(\d+)(?::(\d+))?`) })
 
 // reportFailure reports an error of Helm's: in a template if it names one, and
 // else where the release is written.
-func (c *Chart) reportFailure(err error, release Release, diags *model.Diagnostics) {
-	if c.reportSyntax(err, diags) {
+func (c *Chart) reportFailure(result *helm.Result, release Release, diags *model.Diagnostics) {
+	if c.reportSyntax(result.Failure, diags) {
 		return
 	}
-	redactor := secret.Redactor{Known: release.Secrets()}
-	message := redactor.Message(strings.Join(strings.Fields(err.Error()), " "))
-	diag := diags.Errorf(release.Pos, "helm", "cannot render the chart %s: %s", c.repo.Show(c.root), message)
-	if hinted, ok := errors.AsType[*hintedError](err); ok {
-		diag.Hint = hinted.hint
-	}
-	failed, ok := errors.AsType[*templateError](err)
-	if !ok {
+	message := brief(secret.Redactor{Known: release.Secrets()}.Message(result.Failure))
+	at := result.FailedAt
+	if at == nil {
+		diags.Errorf(release.Pos, "helm", "cannot render the chart %s: %s", c.repo.Show(c.root), message)
 		return
 	}
-	// Of a template and the helpers that it includes, the last is where it went wrong.
-	for _, match := range place().FindAllStringSubmatch(err.Error(), -1) {
-		if o, known := failed.sources[match[1]]; known {
-			line, _ := strconv.ParseInt(match[2], 10, 32)
-			offset, _ := strconv.ParseInt(match[3], 10, 32)
-			diag.Pos = model.Pos{File: c.file(o), Line: int32(line), Col: int32(offset) + 1}
-		}
+	pos := model.Pos{File: c.source(c.files[at.File]), Line: at.Line, Col: at.Col}
+	diags.Errorf(pos, "helm", "cannot render the chart for %s: %s", release.Name, message).
+		See(release.Pos, "the chart is named here")
+}
+
+// brief returns an error as one line. Of a long one it keeps the start, and the end,
+// which has the cause: a helper that includes itself leaves a thousand frames between.
+func brief(message string) string {
+	const head, tail = 300, 500
+	message = strings.Join(strings.Fields(message), " ")
+	if len(message) <= head+tail {
+		return message
 	}
-	if diag.Pos != release.Pos {
-		diag.Message = "cannot render the chart for " + release.Name + ": " + message
-		diag.See(release.Pos, "the chart is named here")
-	}
+	return strings.ToValidUTF8(message[:head]+" ... "+message[len(message)-tail:], "")
 }
 
 // reportSyntax gives the line of a mistake in a Chart.yaml or values.yaml that Helm
 // could not load, and reports whether it found one.
-func (c *Chart) reportSyntax(err error, diags *model.Diagnostics) bool {
+func (c *Chart) reportSyntax(failure string, diags *model.Diagnostics) bool {
 	for _, f := range c.files {
-		name := path.Base(f.Name)
-		if !strings.Contains(err.Error(), "cannot load "+name) {
+		if !strings.Contains(failure, "cannot load "+path.Base(f.name)) {
 			continue
 		}
 		var faults model.Diagnostics
-		if file := yaml.NewFile(c.repo.Show(path.Join(c.root, f.Name)), f.Data, &faults); file != nil {
-			yaml.Parse(file, &faults)
+		if text := yaml.NewFile(c.repo.Show(f.path), f.data, &faults); text != nil {
+			yaml.Parse(text, &faults)
 		}
-		if faults.Has(model.Error) {
+		if slices.ContainsFunc(faults, helmRefuses) {
 			*diags = append(*diags, faults...)
 			return true
 		}

@@ -2,13 +2,18 @@ package chart
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	sigsyaml "sigs.k8s.io/yaml"
 
+	"github.com/fleetc/fleetc/compiler/internal/build/cache"
+	"github.com/fleetc/fleetc/compiler/internal/build/chart/helm"
 	"github.com/fleetc/fleetc/compiler/internal/build/manifest"
+	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/secret"
 )
 
 // parsed is the objects in an output, with positions in its template.
@@ -17,17 +22,25 @@ type parsed struct {
 	diags     model.Diagnostics
 }
 
-// file returns the template of an output.
-func (c *Chart) file(o output) *model.File {
-	file := c.start(o.source).File
-	file.Text = []byte(o.template)
-	return file
+// An outputID is the same for the equal outputs of one file.
+type outputID struct {
+	file int
+	sum  cache.Sum
 }
 
-func (c *Chart) parse(o output) parsed {
+// objectsIn parses an output, once for all the releases that give it.
+func (c *Chart) objectsIn(o helm.Output) parsed {
+	return c.parsed.Get(outputID{o.File, o.Sum}, func() parsed { return c.parse(o) })
+}
+
+func (c *Chart) parse(o helm.Output) parsed {
 	var p parsed
-	template := c.file(o)
-	rendered := yaml.NewFile(template.Path, []byte(o.text), &p.diags)
+	template := c.source(c.files[o.File])
+	text := template.Text
+	if !o.IsCRD {
+		text = []byte(o.Text)
+	}
+	rendered := yaml.NewFile(template.Path, text, &p.diags)
 	if rendered == nil {
 		return p
 	}
@@ -43,20 +56,49 @@ func (c *Chart) parse(o output) parsed {
 	if p.diags.Has(model.Error) {
 		documents = withoutRepeatedKeys(rendered.Text, p.diags)
 	}
-	for i, doc := range documents {
-		documents[i].Root = lines.placed(doc.Root)
+	if !o.IsCRD || len(p.diags) > 0 { // or else the positions are right as they are
+		for i, doc := range documents {
+			documents[i].Root = lines.placed(doc.Root)
+		}
 	}
-	p.documents = slices.DeleteFunc(manifest.Objects(documents, &p.diags), func(doc model.Document) bool {
-		return manifest.LeftOutHook(doc.Root, &p.diags)
-	})
+	p.documents = manifest.Objects(documents, &p.diags)
 	return p
+}
+
+// ValuesIn returns the maps in a file of values, and all that there is to say of it.
+func ValuesIn(file *repo.Parsed) (layers []*model.Value, diags model.Diagnostics) {
+	for _, d := range file.Diagnostics {
+		diags = append(diags, new(*d))
+	}
+	documents := file.Documents
+	if file.Failed() && file.File != nil {
+		documents = withoutRepeatedKeys(file.File.Text, diags)
+	}
+	for _, doc := range documents {
+		start := model.Pos{File: file.File, Line: 1, Col: 1}
+		switch {
+		case doc.Root.Absent():
+		case !doc.Root.Is(model.Map):
+			diags.Errorf(cmp.Or(doc.Root.Pos, start), "wrong-type", "a chart's values must be a map, not %s", doc.Root.Type)
+		case secret.Encrypted(doc.Root):
+			diags.Errorf(cmp.Or(doc.Root.KeyPos("sops"), start), "sops-input", "values cannot be encrypted: the chart would get the ciphertext").
+				Hintf("deliver an encrypted Secret with another app, and give the chart its name")
+		default:
+			layers = append(layers, doc.Root)
+		}
+	}
+	return layers, diags
+}
+
+// helmRefuses reports whether a fault that our reader finds is one for Helm's too.
+func helmRefuses(d *model.Diagnostic) bool {
+	return d.Severity == model.Error && d.Code != "duplicate-key"
 }
 
 // withoutRepeatedKeys reads text as Helm does, if repeated keys are its only errors,
 // and turns those into notes. Many published charts give a label twice.
 func withoutRepeatedKeys(text []byte, diags model.Diagnostics) (documents []yaml.Document) {
-	isOther := func(d *model.Diagnostic) bool { return d.Severity == model.Error && d.Code != "duplicate-key" }
-	if slices.ContainsFunc(diags, isOther) {
+	if slices.ContainsFunc(diags, helmRefuses) {
 		return nil
 	}
 	for part := range bytes.SplitSeq(text, []byte("\n---")) {

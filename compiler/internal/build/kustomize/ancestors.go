@@ -1,11 +1,9 @@
 package kustomize
 
 import (
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/fleetc/fleetc/compiler/internal/build/kustomize/worker"
 	"github.com/fleetc/fleetc/compiler/internal/build/manifest"
 	"github.com/fleetc/fleetc/model"
 )
@@ -16,11 +14,7 @@ import (
 // An ancestor is what an object out of a build was made from.
 type ancestor struct {
 	object *model.Value // of a resource, as its file has it
-	// A generated object has the place of its generator, and an object out of a
-	// chart has the charts that it may be from.
-	pos    model.Pos
-	charts []*chart
-	names  []string // of a generated object, as its generator has it
+	pos    model.Pos    // of a generated object, that of its generator
 }
 
 // writtenObjects returns the objects that go into the build, by kind. That of a
@@ -42,22 +36,14 @@ func (b *build) writtenObjects() map[string][]*model.Object {
 	return written
 }
 
-func (b *build) ancestorOf(o worker.Object, written map[string][]*model.Object) *ancestor {
-	if o.Origin.Kind == helmGenerator {
-		k := b.top
-		dir, _, _ := b.repo.Resolve(b.top.dir + "/" + path.Dir(o.Origin.ConfiguredIn))
-		if i := slices.IndexFunc(b.all, func(k *kustomization) bool { return k.dir == dir }); i >= 0 {
-			k = b.all[i]
-		}
-		return b.chartAncestor(k, o.Origin.Name)
-	}
-	switch source := bestSource(o.Root, written[o.Root.Get("kind").AsString()]); {
+func (b *build) ancestorOf(built *model.Value, written map[string][]*model.Object) *ancestor {
+	switch source := bestSource(built, written[built.Get("kind").AsString()]); {
 	case source == nil:
 		return &ancestor{pos: b.top.root.Pos}
 	case source.Root.Is(model.Map):
 		return &ancestor{object: source.Root}
 	default:
-		return &ancestor{pos: source.Pos(), names: []string{source.Name}}
+		return &ancestor{pos: source.Pos()}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/fleetc/fleetc/compiler/internal/build/chart"
 	"github.com/fleetc/fleetc/compiler/internal/build/kustomize/evaluate"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
@@ -36,14 +37,30 @@ type output struct {
 	history model.History
 }
 
-// build returns the objects of k, which is not broken. A build that ctx stops
-// reports nothing.
+// build returns the objects of k, which is not broken, for no cluster in particular.
 func (g *Graph) build(ctx context.Context, k *kustomization, diags *model.Diagnostics) []model.Document {
-	if k.isComponent() {
+	build := func(take chart.Take, diags *model.Diagnostics) chart.Rendered {
+		return g.buildFor(ctx, k, chart.Capabilities{}, take, diags)
+	}
+	return chart.Steady(build, false, diags).Rendered.Documents
+}
+
+// buildFor is build with what its charts are to be told.
+func (g *Graph) buildFor(ctx context.Context, k *kustomization, cluster chart.Capabilities, take chart.Take, diags *model.Diagnostics) chart.Rendered {
+	switch {
+	case k.isComponent():
 		diags.Notef(k.root.Pos, "unused-file", "not built: no kustomization uses this Component").
 			Hintf("list its folder under components in a kustomization")
-		return nil
+		return chart.Rendered{}
+	case k.hasCharts:
+		return g.buildWithCharts(ctx, k, cluster, take, diags)
 	}
+	return chart.Rendered{Documents: g.buildPlain(ctx, k, diags)}
+}
+
+// buildPlain returns the objects of k, which has no charts. A build that ctx stops
+// reports nothing.
+func (g *Graph) buildPlain(ctx context.Context, k *kustomization, diags *model.Diagnostics) []model.Document {
 	whole := g.newBuild(k)
 	p := whole.produce(ctx)
 	if ctx.Err() != nil {
@@ -58,15 +75,7 @@ func (g *Graph) build(ctx context.Context, k *kustomization, diags *model.Diagno
 	}
 	outputs := p.outputs
 	whole.noteLocalConfig(diags)
-	documents := whole.documents(outputs, diags)
-	if whole.hasCharts() {
-		if g.builder.Helm.Check {
-			whole.checkStable(ctx, outputs, diags)
-		}
-		whole.checkCRDs(documents, diags)
-		checkGeneratedNames(outputs, documents, diags)
-	}
-	return documents
+	return whole.documents(outputs, diags)
 }
 
 func (g *Graph) newBuild(top *kustomization) *build {
@@ -82,10 +91,6 @@ func (k *kustomization) has(keys ...string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return len(each(k.root, key)) > 0 })
 }
 
-func (b *build) hasCharts() bool {
-	return slices.ContainsFunc(b.all, func(k *kustomization) bool { return len(k.charts) > 0 })
-}
-
 // produce evaluates the kustomization, or else has the library build it.
 func (b *build) produce(ctx context.Context) *product {
 	result, declined := b.evaluator.Build(folder{b.top})
@@ -94,7 +99,7 @@ func (b *build) produce(ctx context.Context) *product {
 	}
 	p := &product{remarks: result.Remarks, outputs: make([]output, len(result.Objects))}
 	for i, o := range result.Objects {
-		p.outputs[i] = output{root: o.Root, from: &ancestor{object: o.Source, names: []string{o.Name}}, history: o.History}
+		p.outputs[i] = output{root: o.Root, from: &ancestor{object: o.Source}, history: o.History}
 	}
 	return p
 }

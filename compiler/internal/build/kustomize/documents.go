@@ -9,12 +9,8 @@ import (
 // documents turns outputs into documents, and reports those that cannot be delivered.
 func (b *build) documents(outputs []output, diags *model.Diagnostics) []model.Document {
 	documents := make([]model.Document, 0, len(outputs))
-	inherited := b.inheritedNamespaces()
 	encrypted := b.encryptedDocuments()
 	for _, o := range outputs {
-		if len(o.from.charts) > 0 && manifest.LeftOutHook(o.root, diags) {
-			continue
-		}
 		doc := yaml.Document{Root: o.root}
 		if len(encrypted) > 0 {
 			doc.Text = b.checkEncryption(o, encrypted, diags)
@@ -22,9 +18,6 @@ func (b *build) documents(outputs []output, diags *model.Diagnostics) []model.Do
 		for _, object := range manifest.Objects([]yaml.Document{doc}, diags) {
 			object.Build = b.top.root.Pos
 			object.History = o.history
-			if len(o.from.charts) > 0 {
-				settle(&object, releaseNamespaces(o.from.charts, inherited), diags)
-			}
 			documents = append(documents, object)
 		}
 	}

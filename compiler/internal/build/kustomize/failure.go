@@ -10,9 +10,6 @@ import (
 	"github.com/fleetc/fleetc/model/secret"
 )
 
-// helmFailure is in kustomize's message whenever helm has failed.
-const helmFailure = "unable to run: 'helm"
-
 // reportFailure turns kustomize's error into a diagnostic, at the part of a
 // kustomization that it is most likely about.
 func (b *build) reportFailure(err error, diags *model.Diagnostics) {
@@ -37,8 +34,6 @@ func (b *build) reportFailure(err error, diags *model.Diagnostics) {
 	message = strings.ReplaceAll(message, worker.Path(".")+string(filepath.Separator), "")
 	var diag *model.Diagnostic
 	switch described := b.top.describe(message); {
-	case strings.Contains(message, helmFailure):
-		diag = diags.Errorf(at, "helm", "helm failed: %s", strings.TrimPrefix(described, "Error: "))
 	case strings.Contains(message, "number of previous names"): // kustomize joins those with commas
 		diag = diags.Errorf(cmp.Or(b.findComma(), at), "invalid-name",
 			"kustomize cannot handle a comma in a name, namespace or kind")
@@ -102,9 +97,6 @@ func (k *kustomization) blame(message string) model.Pos {
 			consider(pointer.Text, pointer.Pos)
 		}
 	}
-	for _, c := range k.charts {
-		consider(helmFailure, c.pos)
-	}
 	for _, key := range []string{"apiVersion", "kind"} {
 		for _, v := range texts(k.root, key) {
 			consider(key+" should be", v.Pos)
@@ -120,9 +112,9 @@ var (
 	// JSON or Go values, or as the numbers of their bytes.
 	quotation = pattern("(?s)`.*`|\\{\".*\\}|&?(map|[\\w.]*\\w)\\[.*\\]|" +
 		"\\{\\{?[a-z0-9].*\\}|\\[[\\d ]+\\]|\\[patch: \".*\"\\]")
-	// These name only kustomize's own steps, and helm's scratch files.
+	// These name only kustomize's own steps.
 	clutter = pattern(`(?s)(accumulating (resources|components)|accumulateDirectory|loading generator plugins): "?|` +
-		`accumulation err='.*': |: unable to run: 'helm .*|: no matches for Id .*|\s*Use --debug flag[^\n]*`)
+		`accumulation err='.*': |: no matches for Id .*`)
 )
 
 const maxMessage = 500

@@ -33,8 +33,6 @@ type Graph struct {
 	byDir     map[string]*kustomization
 	used      map[string]bool // files and chart folders
 	delivered map[string]bool // files that are resources
-
-	unscannedCharts bool // a kustomization names charts, and Helm is not enabled
 }
 
 // A kustomization is one folder's, as scanning found it.
@@ -51,13 +49,14 @@ type kustomization struct {
 	patches    []*model.Value    // documents, from files or inline
 	generated  []*model.Value    // the entries that generate objects
 	mentions   []*model.Value    // every path written in it
-	charts     []*chart
+	charts     []*helmChart
 	rewrites   map[*model.Value]string // the path of the vendored copy of each remote that it names
 	read       []*model.Value          // the documents and values that may hold secrets
 	secrets    []string                // the inputs of its Secrets' generators
 
 	scanning, broken, included bool
-	steps                      int // how many kustomizations a build of it runs
+	hasCharts                  bool // itself, or one that it includes
+	steps                      int  // how many kustomizations a build of it runs
 }
 
 // A resource is an entry of resources: a file, or else a kustomization.
@@ -107,9 +106,6 @@ func (g *Graph) Includes(dir string) bool { return g.byDir[dir].included }
 
 // Uses reports whether a kustomization uses the file or chart folder.
 func (g *Graph) Uses(p string) bool { return g.used[p] }
-
-// MayUseChart is like Uses, and also true if there is no telling.
-func (g *Graph) MayUseChart(dir string) bool { return g.used[dir] || g.unscannedCharts }
 
 // Delivers reports whether a kustomization has the file among its resources.
 func (g *Graph) Delivers(file string) bool { return g.delivered[file] }

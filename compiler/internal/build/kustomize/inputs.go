@@ -143,6 +143,7 @@ func (s *scanner) include(v *model.Value, dir string) *kustomization {
 		return nil
 	}
 	child.included = true
+	s.k.hasCharts = s.k.hasCharts || child.hasCharts
 	s.k.children = append(s.k.children, child)
 	s.k.steps = min(s.k.steps+child.steps, maxSteps+1)
 	if child.broken {

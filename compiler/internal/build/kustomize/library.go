@@ -4,8 +4,6 @@ import (
 	"context"
 	"maps"
 
-	"sigs.k8s.io/kustomize/api/types"
-
 	"github.com/fleetc/fleetc/compiler/internal/build/kustomize/evaluate"
 	"github.com/fleetc/fleetc/compiler/internal/build/kustomize/worker"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
@@ -21,13 +19,7 @@ func (f *fallback) Fallback() (model.Pos, string) { return f.Pos, f.Reason }
 
 // byLibrary gives the whole build to kustomize's library, in a worker.
 func (b *build) byLibrary(ctx context.Context, why *evaluate.Declined) *product {
-	job := b.job()
-	if b.hasCharts() && !b.top.has("buildMetadata") {
-		job.Traced = true
-		origins := model.NewList(model.NewString(types.OriginAnnotations))
-		job.Kustomizations[b.top.dir] = yaml.Append(nil, b.top.local().With(origins, "buildMetadata"))
-	}
-	result, err := b.builder.run(ctx, job)
+	result, err := b.builder.run(ctx, b.job())
 	if err != nil {
 		return &product{err: err}
 	}
@@ -35,7 +27,7 @@ func (b *build) byLibrary(ctx context.Context, why *evaluate.Declined) *product 
 	written := b.writtenObjects()
 	for i, o := range result.Objects {
 		from := b.ancestorOf(o, written)
-		p.outputs[i] = output{root: placed(o.Root, from.object, from.pos), from: from, history: (*fallback)(why)}
+		p.outputs[i] = output{root: placed(o, from.object, from.pos), from: from, history: (*fallback)(why)}
 	}
 	return p
 }
@@ -44,16 +36,13 @@ func (b *build) job() *worker.Job {
 	job := &worker.Job{
 		Top: b.top.dir, CustomSchema: b.has("openapi"),
 		Kustomizations: map[string][]byte{}, Files: map[string][]byte{},
-		Links: map[string]string{}, Charts: map[string][]byte{},
+		Links: map[string]string{},
 	}
 	raw := map[string]bool{}
 	for _, k := range b.all {
 		// Written anew, it can hold nothing but what was checked.
 		job.Kustomizations[k.dir] = yaml.Append(nil, k.local())
 		maps.Copy(job.Links, k.links)
-		for _, c := range k.charts {
-			maps.Copy(job.Charts, c.files)
-		}
 		for file, in := range k.files {
 			if !raw[file] {
 				job.Files[file] = in.forLibrary()

@@ -12,6 +12,13 @@ import (
 // plugins takes an entry of generators, transformers or validators: the text of
 // some configurations, or a file or folder of them.
 func (s *scanner) plugins(v *model.Value) {
+	charts := len(s.k.charts)
+	configured := s.configured
+	s.pluginEntry(v)
+	s.claimCharts(v, s.k.charts[charts:], s.configured-configured)
+}
+
+func (s *scanner) pluginEntry(v *model.Value) {
 	if isInline(v) {
 		s.configurations([]byte(v.Text), s.inline(v))
 		return
@@ -77,6 +84,7 @@ func (s *scanner) configurations(data []byte, docs []yaml.Document) {
 // configuration covers every field that one of kustomize's built-in generators
 // and transformers loads from.
 func (s *scanner) configuration(config *model.Value) {
+	s.configured++
 	s = &scanner{Graph: s.Graph, k: s.k, diags: s.diags, inConfiguration: true}
 	kind := config.Get("kind").AsString()
 	if strings.TrimPrefix(config.Get("apiVersion").AsString(), "/") != "builtin" {

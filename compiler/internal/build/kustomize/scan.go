@@ -19,6 +19,7 @@ type scanner struct {
 	// inConfiguration is set within that of a generator or transformer. kustomize
 	// gets its text as it is written, so its paths cannot be rewritten.
 	inConfiguration bool
+	configured      int // how many such configurations it has met
 }
 
 func (g *Graph) scan(dir string) *kustomization {

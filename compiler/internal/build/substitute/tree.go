@@ -135,12 +135,33 @@ func sortKeys(v *model.Value, diags *model.Diagnostics) bool {
 	return true
 }
 
+// Integer is the style of a number that a chart is to get as an integer. It would print a
+// float64 of seven digits as 4.815162e+06.
+const Integer = model.FirstPrivateStyle
+
+// withLongIntegers marks the numbers in v that have so many.
+func withLongIntegers(v *model.Value) *model.Value {
+	marked := *v
+	if n, whole := v.AsInt(); whole && max(n, -n) >= 1e6 {
+		marked.Style |= Integer
+	}
+	marked.Items = slices.Clone(v.Items)
+	for i, item := range v.Items {
+		marked.Items[i] = withLongIntegers(item)
+	}
+	marked.Fields = slices.Clone(v.Fields)
+	for i, f := range v.Fields {
+		marked.Fields[i].Value = withLongIntegers(f.Value)
+	}
+	return &marked
+}
+
 // Values returns the tree of a chart's values that are written in fleetc.yaml.
 // As with `helm --set`, what comes out is a string, unless it is true, false or a
 // whole number: a version like 1.10 keeps its last digit.
 func Values(root *model.Value, diags *model.Diagnostics) *Tree {
 	p := treeParser{scalar: chartValue, diags: diags}
-	return p.tree(root)
+	return p.tree(withLongIntegers(root))
 }
 
 func chartValue(v *model.Value, _ place, _ bool, diags *model.Diagnostics) (filler, []string) {
@@ -156,6 +177,7 @@ func chartValue(v *model.Value, _ place, _ bool, diags *model.Diagnostics) (fill
 		filled := &model.Value{Type: model.String, Text: text, Pos: v.Pos}
 		if n, err := strconv.ParseInt(text, 10, 32); err == nil && strconv.FormatInt(n, 10) == text {
 			filled.Type = model.Number
+			filled.Style = Integer
 		} else if text == "true" || text == "false" {
 			filled.Type = model.Bool
 		}

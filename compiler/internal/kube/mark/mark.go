@@ -16,6 +16,7 @@ const (
 	fluxPrune     = "kustomize.toolkit.fluxcd.io/prune"
 	fluxReconcile = "kustomize.toolkit.fluxcd.io/reconcile"
 	fluxForce     = "kustomize.toolkit.fluxcd.io/force"
+	fluxApply     = "kustomize.toolkit.fluxcd.io/ssa"
 	argoForce     = "Force=true"
 	argoOptions   = "argocd.argoproj.io/sync-options"
 )
@@ -92,6 +93,17 @@ func set(root *model.Value, key, value string) *model.Value {
 	}
 	return root
 }
+
+// Once returns root with the mark that has Flux make it, and never update it.
+func Once(root *model.Value) *model.Value { return set(root, fluxApply, "IfNotPresent") }
+
+// AppliedOnce reports whether root has that mark.
+func AppliedOnce(root *model.Value) bool {
+	return strings.EqualFold(get(root, fluxApply), "IfNotPresent")
+}
+
+// Remake returns root with the mark of [ForcedByFlux].
+func Remake(root *model.Value) *model.Value { return set(root, fluxForce, "enabled") }
 
 // ForcedByFlux reports whether Flux deletes root and makes it again if an update is refused.
 func ForcedByFlux(root *model.Value) bool {

@@ -3,6 +3,7 @@
 package pointer
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -46,6 +47,22 @@ func Get(v *model.Value, segments []string) *model.Value {
 		}
 	}
 	return v
+}
+
+// With returns v with another value at the segments, where it must have one.
+func With(v *model.Value, segments []string, child *model.Value) *model.Value {
+	if len(segments) == 0 {
+		return child
+	}
+	child = With(Get(v, segments[:1]), segments[1:], child)
+	if !v.Is(model.List) {
+		return v.With(child, segments[0])
+	}
+	i, _ := strconv.Atoi(segments[0])
+	list := *v
+	list.Items = slices.Clone(v.Items)
+	list.Items[i] = child
+	return &list
 }
 
 // Diff calls visit for each smallest part that differs between before and after,

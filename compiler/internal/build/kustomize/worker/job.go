@@ -1,8 +1,7 @@
 // Package worker runs kustomize's library in other processes.
 //
-// The library keeps its OpenAPI schema in the process, prints to stderr, calls
-// log.Fatal, and starts helm with no way to stop it. So each build goes to a
-// worker: this same executable, which the package takes over before main runs.
+// The library keeps its OpenAPI schema in the process, prints to stderr, and calls
+// log.Fatal. So each build goes to a worker of package process.
 //
 // A [Job] carries every file that its build may read. That makes its hash the
 // key of the result in the cache: no input can be left out of the key.
@@ -22,18 +21,14 @@ type Job struct {
 	Kustomizations map[string][]byte // by folder
 	Files          map[string][]byte
 	Links          map[string]string // where each path leads that is not itself in Kustomizations or Files
-	Charts         map[string][]byte // the files that helm reads from the disk
 
 	CustomSchema bool // a kustomization has an openapi field
-	// Traced says that Top asks for origin annotations only on fleetc's behalf,
-	// so that they are to be taken off again.
-	Traced bool
 }
 
 // Sum returns the hash of all that the job holds.
 func (j *Job) Sum() cache.Sum {
-	key := cache.NewKey("kustomize").String(j.Top).Value(model.NewBool(j.Traced))
-	for _, files := range []map[string][]byte{j.Kustomizations, j.Files, j.Charts} {
+	key := cache.NewKey("kustomize").String(j.Top)
+	for _, files := range []map[string][]byte{j.Kustomizations, j.Files} {
 		key.Value(model.NewInt(int64(len(files))))
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			key.String(name).Bytes(files[name])
@@ -47,22 +42,8 @@ func (j *Job) Sum() cache.Sum {
 
 // A Result is what a job built.
 type Result struct {
-	Remarks []string // what kustomize logged
-	Objects []Object
-}
-
-// An Object is one object out of a build. Its values have no positions.
-type Object struct {
-	Root   *model.Value
-	Origin Origin
-}
-
-// An Origin is what an origin annotation says. Without one it is zero.
-type Origin struct {
-	Path string // of the resource's file, from the top folder
-	// A generated object has the file that configures its generator, and the
-	// generator's kind. One from a generators entry has that entry's name too.
-	ConfiguredIn, Kind, Name string
+	Remarks []string       // what kustomize logged
+	Objects []*model.Value // without positions
 }
 
 func (r *Result) encode() []byte {
@@ -72,10 +53,7 @@ func (r *Result) encode() []byte {
 	}
 	data := cache.AppendValue(nil, model.NewList(remarks...))
 	for _, o := range r.Objects {
-		data = cache.AppendValue(data, o.Root)
-		for _, text := range []string{o.Origin.Path, o.Origin.ConfiguredIn, o.Origin.Kind, o.Origin.Name} {
-			data = cache.AppendString(data, text)
-		}
+		data = cache.AppendValue(data, o)
 	}
 	return data
 }
@@ -88,9 +66,7 @@ func Decode(data []byte) *Result {
 		r.Remarks = append(r.Remarks, remark.Text)
 	}
 	for d.More() {
-		root := d.Value()
-		origin := Origin{Path: d.Text(), ConfiguredIn: d.Text(), Kind: d.Text(), Name: d.Text()}
-		r.Objects = append(r.Objects, Object{root, origin})
+		r.Objects = append(r.Objects, d.Value())
 	}
 	return r
 }

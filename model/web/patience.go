@@ -1,4 +1,4 @@
-package oci
+package web
 
 import (
 	"fmt"
@@ -11,24 +11,24 @@ import (
 // longestWait is the longest Retry-After that is waited for.
 const longestWait = 5 * time.Minute
 
-// A patientTransport holds all requests back for as long as a Retry-After asks.
-// The library retries above it, but does not read that header.
-type patientTransport struct {
-	inner http.RoundTripper
+// A Patient transport holds all requests back for as long as a Retry-After asks.
+// To try one again is for its caller.
+type Patient struct {
+	Inner http.RoundTripper
 
 	mutex  sync.Mutex
 	resume time.Time
 }
 
 // RoundTrip implements http.RoundTripper.
-func (t *patientTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t *Patient) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := t.wait(request); err != nil {
 		if request.Body != nil {
 			_ = request.Body.Close() // a RoundTripper must, and err says more
 		}
 		return nil, err
 	}
-	response, err := t.inner.RoundTrip(request)
+	response, err := t.Inner.RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}
@@ -38,12 +38,12 @@ func (t *patientTransport) RoundTrip(request *http.Request) (*http.Response, err
 	return response, nil
 }
 
-func (t *patientTransport) wait(request *http.Request) error {
+func (t *Patient) wait(request *http.Request) error {
 	t.mutex.Lock()
 	left := time.Until(t.resume)
 	t.mutex.Unlock()
 	if left > longestWait {
-		return fmt.Errorf("the registry limits requests, and asks for a wait of %s", left.Round(time.Second))
+		return fmt.Errorf("the server limits requests, and asks for a wait of %s", left.Round(time.Second))
 	}
 	select {
 	case <-time.After(left):
@@ -53,7 +53,7 @@ func (t *patientTransport) wait(request *http.Request) error {
 	}
 }
 
-func (t *patientTransport) postpone(until time.Time) {
+func (t *Patient) postpone(until time.Time) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if until.After(t.resume) {

@@ -1,6 +1,6 @@
 //go:build unix
 
-package worker
+package process
 
 import (
 	"os"
@@ -9,12 +9,9 @@ import (
 	"syscall"
 )
 
-// leadGroup gives the worker a process group of its own, which its helm joins.
+// leadGroup gives the worker a process group of its own, so that Ctrl-C reaches only
+// its parent, and does not look like a crash.
 func leadGroup(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
-
-// killGroup ends this worker and its helm, which would finish rendering in spite
-// of any gentler signal.
-func killGroup() { _ = syscall.Kill(-os.Getpid(), syscall.SIGKILL) }
 
 // keepToOneCore leaves the other cores to their own workers, and returns the stdin
 // to read from then on. A read that waited in the kernel would hold the one core

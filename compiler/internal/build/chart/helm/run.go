@@ -1,0 +1,162 @@
+package helm
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+)
+
+// run takes the steps of `helm install`, up to where that turns to the cluster.
+func (l *loaded) run(job *Job) *Result {
+	result := &Result{}
+	missed = nil
+	if err := l.render(job, result); err != nil {
+		result.Outputs = nil
+		result.Failure = err.Error()
+	}
+	result.Missed = slices.Compact(slices.Sorted(slices.Values(missed)))
+	return result
+}
+
+func (l *loaded) render(job *Job, result *Result) error {
+	if l.err != nil {
+		return l.err
+	}
+	if l.top.Metadata.Type == "library" {
+		return errors.New("it is a library, which has no objects of its own")
+	}
+	top := copyOf(l.top)
+	values, err := merged(job.Values)
+	if err != nil {
+		return err
+	}
+	if err := chartutil.ProcessDependencies(top, values); err != nil {
+		return err
+	}
+	served := slices.Clone(job.APIVersions)
+	if !job.SkipCRDs {
+		// Helm installs these first, and only then asks what the cluster serves.
+		for _, crd := range top.CRDObjects() {
+			if len(crd.File.Data) > 0 {
+				file := l.index[&crd.File.Data[0]]
+				result.Outputs = append(result.Outputs, Output{File: file, IsCRD: true})
+				served = append(served, l.sent.Files[file].APIs...)
+			}
+		}
+	}
+	dot, err := l.dot(top, values, job, served)
+	if err != nil {
+		return err
+	}
+	templates := l.templates(top)
+	rendered, err := engine.Engine{CustomTemplateFuncs: functions(job.Take, result)}.RenderWithContext(context.Background(), top, dot)
+	if err != nil {
+		result.FailedAt = placeOf(err, templates)
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(rendered)) {
+		o := templates[name]
+		o.Text = separated(rendered[name])
+		if o.Text != "" && !strings.HasSuffix(name, "NOTES.txt") {
+			o.Sum = sha256.Sum256([]byte(o.Text))
+			result.Outputs = append(result.Outputs, o)
+		}
+	}
+	return nil
+}
+
+// dot returns what templates see as ".".
+func (l *loaded) dot(top *chart.Chart, values map[string]any, job *Job, served []string) (common.Values, error) {
+	options := common.ReleaseOptions{Name: job.Name, Namespace: job.Namespace, Revision: 1, IsInstall: true}
+	dot, err := commonutil.ToRenderValuesWithSchemaValidation(top, values, options, nil, true)
+	if err != nil {
+		return nil, err
+	}
+	dot["Capabilities"] = newCapabilities(job.KubeVersion, served)
+	return dot, l.validate(top, dot["Values"].(common.Values))
+}
+
+func merged(layers []Values) (map[string]any, error) {
+	all := map[string]any{}
+	for _, layer := range layers {
+		var values map[string]any
+		if err := json.Unmarshal(layer.JSON, &values); err != nil {
+			return nil, fmt.Errorf("cannot read its values: %w", err)
+		}
+		for _, integer := range layer.Integers {
+			withInteger(values, integer.Path, integer.Value)
+		}
+		all = loader.MergeMaps(all, values)
+	}
+	return all, nil
+}
+
+// withInteger puts n at a path in v, and returns v.
+func withInteger(v any, at []string, n int64) any {
+	switch v := v.(type) {
+	case map[string]any:
+		v[at[0]] = withInteger(v[at[0]], at[1:], n)
+	case []any:
+		i, _ := strconv.Atoi(at[0])
+		v[i] = withInteger(v[i], at[1:], n)
+	case float64:
+		return n
+	}
+	return v
+}
+
+// templates returns an output without text for each template, by Helm's name for it.
+func (l *loaded) templates(top *chart.Chart) map[string]Output {
+	templates := map[string]Output{}
+	for _, c := range withSubcharts(top) {
+		for _, f := range c.Templates {
+			if len(f.Data) > 0 {
+				templates[path.Join(c.ChartFullPath(), f.Name)] = Output{File: l.index[&f.Data[0]], Scope: scopeOf(c)}
+			}
+		}
+	}
+	return templates
+}
+
+// placeOf returns where an error of the engine's arose, or nil. Of a template and the
+// helpers that it includes, that is in the last.
+func placeOf(err error, templates map[string]Output) (place *Place) {
+	for _, match := range regexp.MustCompile(`([^\s()":]+):(\d+)(?::(\d+))?`).FindAllStringSubmatch(err.Error(), -1) {
+		if o, known := templates[match[1]]; known {
+			line, _ := strconv.ParseInt(match[2], 10, 32)
+			offset, _ := strconv.ParseInt(match[3], 10, 32)
+			place = &Place{File: o.File, Line: int32(line), Col: int32(offset) + 1}
+		}
+	}
+	return place
+}
+
+// separated returns a template's output as Helm prints it. Charts rely on Helm's
+// lax way of finding where a document starts.
+func separated(rendered string) string {
+	documents := releaseutil.SplitManifests(rendered)
+	order := releaseutil.BySplitManifestsOrder(slices.Collect(maps.Keys(documents)))
+	sort.Sort(order)
+	var text strings.Builder
+	for _, key := range order {
+		text.WriteString("---\n" + documents[key] + "\n")
+	}
+	return text.String()
+}
