@@ -39,6 +39,7 @@ func TestFlux(t *testing.T) {
 		"in-clusters": upgradeFromOneFolder,
 		"in-units":    upgradeFromUnits,
 		"artifact":    clusterSyncsItsArtifact,
+		"hooks":       hooksRunOnceForEachRelease,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
