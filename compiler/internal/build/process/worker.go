@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/gob"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -114,6 +115,16 @@ func (w *Worker) awaitGreeting() error {
 		}
 	}
 	return nil
+}
+
+// Memory returns the bytes that the worker has taken from the system, used yet or not. It
+// is 0 where the system does not tell, as only Linux does.
+func (w *Worker) Memory() int64 {
+	var size, resident, shared, text, library, data int64 // in pages
+	if stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", w.cmd.Process.Pid)); err == nil {
+		_, _ = fmt.Sscan(string(stat), &size, &resident, &shared, &text, &library, &data)
+	}
+	return data * int64(os.Getpagesize())
 }
 
 func (w *Worker) kill() {

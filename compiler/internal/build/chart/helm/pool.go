@@ -35,6 +35,8 @@ var (
 	errOutput = LimitError(fmt.Sprintf("it gives more text than the limit of %d MiB", maxOutput>>20))
 )
 
+const watchEvery = 20 * time.Millisecond
+
 const role process.Role = "helm"
 
 type request struct {
@@ -79,9 +81,22 @@ func (p *Pool) Run(ctx context.Context, sum cache.Sum, chart func() *Chart, job 
 	return answer.Result, err
 }
 
+// ask holds a worker to the limits of time and memory while it answers.
 func ask(ctx context.Context, w *process.Worker, req request, answer *reply) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, errTime)
 	defer cancel()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() {
+		for ticks := time.Tick(watchEvery); w.Memory() <= maxMemory; {
+			select {
+			case <-ticks:
+			case <-ctx.Done():
+				return
+			}
+		}
+		stop(errMemory)
+	}()
 	return w.Ask(ctx, req, answer)
 }
 
@@ -96,11 +111,11 @@ func init() {
 	process.Serve(new(shelf).answer)
 }
 
-// watchMemory ends the worker once it has passed the limit. Go has no hard limit of
-// its own, and not every system enforces one.
+// watchMemory ends the worker once it has passed the limit, for systems on which its parent
+// cannot tell. It may come late, since Go does not interrupt one long copy.
 func watchMemory() {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	for range time.Tick(20 * time.Millisecond) {
+	for range time.Tick(watchEvery) {
 		metrics.Read(samples)
 		if samples[0].Value.Uint64()-samples[1].Value.Uint64() > maxMemory {
 			fmt.Fprintln(os.Stderr, errMemory)
@@ -122,13 +137,13 @@ func (s *shelf) answer(req *request) *reply {
 	if s.sum != req.Sum {
 		return &reply{LacksChart: true}
 	}
-	result := s.chart.run(req.Job)
-	size := 0
-	for _, o := range result.Outputs {
-		size += len(o.Text)
-	}
-	if size > maxOutput {
+	result, err := s.chart.run(req.Job)
+	if errors.Is(err, errOutput) {
 		return &reply{TooLarge: true}
+	}
+	if err != nil {
+		result.Outputs = nil
+		result.Failure = err.Error()
 	}
 	return &reply{Result: result}
 }

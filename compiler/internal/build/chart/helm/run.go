@@ -24,15 +24,12 @@ import (
 )
 
 // run takes the steps of `helm install`, up to where that turns to the cluster.
-func (l *loaded) run(job *Job) *Result {
+func (l *loaded) run(job *Job) (*Result, error) {
 	result := &Result{}
 	missed = nil
-	if err := l.render(job, result); err != nil {
-		result.Outputs = nil
-		result.Failure = err.Error()
-	}
+	err := l.render(job, result)
 	result.Missed = slices.Compact(slices.Sorted(slices.Values(missed)))
-	return result
+	return result, err
 }
 
 func (l *loaded) render(job *Job, result *Result) error {
@@ -71,7 +68,11 @@ func (l *loaded) render(job *Job, result *Result) error {
 		result.FailedAt = placeOf(err, templates)
 		return err
 	}
+	size := 0
 	for _, name := range slices.Sorted(maps.Keys(rendered)) {
+		if size += len(rendered[name]); size > maxOutput {
+			return errOutput
+		}
 		o := templates[name]
 		o.Text = separated(rendered[name])
 		if o.Text != "" && !strings.HasSuffix(name, "NOTES.txt") {
