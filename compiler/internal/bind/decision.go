@@ -24,6 +24,8 @@ type Decision struct {
 	Strategy Strategy
 	Inputs   []lock.Input // what an app was built from
 
+	Foreign []string // the namespaces of an app that something outside the sources makes
+
 	Suspended model.ClusterSet // targets that are not to be updated
 	// SuspendedFor is what those wait for, if it is not the suspension's end.
 	SuspendedFor string

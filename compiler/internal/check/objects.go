@@ -43,7 +43,8 @@ func checkObjects(in *read.Inputs, skipped map[model.ID]string, steps []*pace.St
 				continue
 			}
 			warnOfPlainSecret(d, diags)
-			if d.Namespace == "" || warned[d.Namespace] || slices.Contains(everyCluster, d.Namespace) {
+			isThere := slices.Contains(everyCluster, d.Namespace) || slices.Contains(b.Foreign, d.Namespace)
+			if d.Namespace == "" || warned[d.Namespace] || isThere {
 				continue
 			}
 			lacking := d.Clusters.Minus(wanted[model.ID{Kind: "Namespace", Name: d.Namespace}])

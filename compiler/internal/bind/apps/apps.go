@@ -6,6 +6,7 @@
 package apps
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
@@ -132,19 +133,23 @@ func (a *app) deliver(hubs *bind.Result, made namespaces, diags *model.Diagnosti
 		}
 		gets[o] = append(gets[o], clusters...)
 	}
+	kept := map[*model.Object]*model.Value{}
 	ownNamespaces := map[string]*model.Object{}
 	for _, e := range a.entries {
 		for _, b := range e.builds {
 			built := a.in.Inputs.Catalog.Built(b.AppBuild)
 			clusters := b.clusters.Intersect(e.targets)
-			objects := built.Objects
 			if len(clusters) == 1 { // as it is for any build in which a value is made up
-				objects = a.keepGenerated(objects, clusters[0], diags)
+				a.keepGenerated(built.Objects, clusters[0], kept, diags)
 			}
-			for _, o := range objects {
+			for _, o := range built.Objects {
 				give(o, clusters)
 			}
-			if lacking := made.lacking(b.Namespace, clusters); len(lacking) > 0 && !e.settings.NoNamespace && !a.ReportOnly {
+			switch lacking := made.lacking(b.Namespace, clusters); {
+			case len(lacking) == 0 || a.ReportOnly:
+			case e.settings.NoNamespace || b.Namespace == fluxNamespace:
+				d.Foreign = append(d.Foreign, b.Namespace)
+			default:
 				if ownNamespaces[b.Namespace] == nil {
 					ownNamespaces[b.Namespace] = newNamespace(b.Namespace, e.settings.Pos)
 				}
@@ -161,7 +166,7 @@ func (a *app) deliver(hubs *bind.Result, made namespaces, diags *model.Diagnosti
 		item := &override.Item{
 			Object:   o,
 			Clusters: d.Targets,
-			Stored:   o.Root,
+			Stored:   cmp.Or(kept[o], o.Root),
 			CRD:      a.in.Inputs.Catalog.CRD(o.Group, o.Kind),
 			Claimed:  true, // so that a patch of either dialect can add a first label
 			Finish:   kubefleet.FinishPlain,

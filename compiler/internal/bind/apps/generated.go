@@ -1,6 +1,7 @@
 package apps
 
 import (
+	"cmp"
 	"encoding/base64"
 	"maps"
 	"regexp"
@@ -37,8 +38,9 @@ type piece struct {
 	settled bool
 }
 
-// keepGenerated returns the objects of a build for one cluster, with the delivered values.
-func (a *app) keepGenerated(objects []*model.Object, c *model.Cluster, diags *model.Diagnostics) []*model.Object {
+// keepGenerated puts into roots the objects of one cluster's build that have made-up values,
+// with the delivered ones in their place.
+func (a *app) keepGenerated(objects []*model.Object, c *model.Cluster, roots map[*model.Object]*model.Value, diags *model.Diagnostics) {
 	k := keeper{kept: map[string]string{}}
 	var fields []*madeUpField
 	for _, o := range objects {
@@ -47,10 +49,6 @@ func (a *app) keepGenerated(objects []*model.Object, c *model.Cluster, diags *mo
 			fields = append(fields, k.match(o, madeUp, counterparts(before, o.Root, madeUp.Path)))
 		}
 	}
-	if len(fields) == 0 {
-		return objects
-	}
-	objects = slices.Clone(objects)
 	for _, f := range fields {
 		text, ok := k.settle(f)
 		if !ok {
@@ -59,13 +57,10 @@ func (a *app) keepGenerated(objects []*model.Object, c *model.Cluster, diags *mo
 				Hintf("set it in the chart's values; the output has the one that each cluster got")
 			continue
 		}
-		i := slices.IndexFunc(objects, func(o *model.Object) bool { return o.ID == f.object.ID })
-		value := *pointer.Get(objects[i].Root, f.Path)
+		value := *pointer.Get(f.object.Root, f.Path)
 		value.Text = text
-		objects[i] = new(*objects[i])
-		objects[i].Root = pointer.With(objects[i].Root, f.Path, &value)
+		roots[f.object] = pointer.With(cmp.Or(roots[f.object], f.object.Root), f.Path, &value)
 	}
-	return objects
 }
 
 // counterparts returns what may stand in before for the value at a path in now. An item

@@ -66,8 +66,11 @@ func settleAssumptions(hubs *bind.Result, apps []*app) {
 	}
 }
 
-// everywhere are the namespaces that Kubernetes makes, and those that the agents run in.
-var everywhere = []string{"default", "kube-system", "kube-public", "kube-node-lease", "flux-system", "argocd"}
+// everywhere are the namespaces that Kubernetes makes.
+var everywhere = []string{"default", "kube-system", "kube-public", "kube-node-lease"}
+
+// fluxNamespace is made by Flux's own bootstrap. A second copy would take its labels away.
+const fluxNamespace = "flux-system"
 
 // namespaces has, by name, the clusters to which the sources deliver each.
 type namespaces map[string]model.ClusterSet

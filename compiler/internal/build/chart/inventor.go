@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,47 +34,47 @@ var (
 	word      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`) })
 )
 
-// likelyKey guesses the key of the values that sets a field, or returns "". It goes by the
-// keys that the field's line names, and by how like the field's name a key is.
+// likelyKey guesses the key of the values that sets a field, or returns "". That is the one
+// which the field's line gives a default, or else the one whose name is most like the field's.
 func (v Inventor) likelyKey(at model.Pos, field []string) string {
 	i := v.outputAt(at)
 	if i < 0 {
 		return ""
 	}
-	template := v.chart.files[v.outputs[i].File]
+	output := v.outputs[i]
+	template := v.chart.files[output.File]
+	lines := strings.Split(string(template.data), "\n")
+	line := lines[min(max(int(at.Line), 1), len(lines))-1]
+	if match := valuesKey().FindStringSubmatch(line); match != nil && strings.Contains(line, "default") {
+		return output.Scope + match[1]
+	}
 	name := wordsOf(field[len(field)-1])
 	best, most := "", 0
-	consider := func(key string, score int) {
-		segments := strings.Split(key, ".")
-		if like := likeness(name, wordsOf(segments[len(segments)-1])); like > 0 {
-			// Of two that are alike, the one with fewer parts is less likely to be a feature's own.
-			score += 4*like + likeness(name, wordsOf(key)) + max(0, 4-len(segments))
-		}
-		if score > most {
-			best = key
+	for _, key := range v.chart.keysNear(template) {
+		if score := likeness(name, wordsOf(key)); score > most {
+			best = output.Scope + key
 			most = score
 		}
 	}
-	for number, line := range strings.Split(string(template.data), "\n") {
-		for _, match := range valuesKey().FindAllStringSubmatch(line, -1) {
-			if int32(number)+1 == at.Line {
-				consider(match[1], 100)
-			} else {
-				consider(match[1], 0)
-			}
-		}
-	}
+	return best
+}
+
+// keysNear returns the keys that a template and the helpers beside it read, and those that
+// its chart leaves without a value.
+func (c *Chart) keysNear(template file) (keys []string) {
 	folder := template.name[:strings.LastIndex(template.name, "templates/")]
-	if j := slices.IndexFunc(v.chart.files, named(path.Join(folder, "values.yaml"))); j >= 0 {
-		defaults, _ := yaml.ParseValue(v.chart.files[j].data) // with a fault it offers nothing
-		for _, key := range unsetKeys(defaults, "") {
-			consider(key, 0)
+	for _, f := range c.files {
+		switch {
+		case f.name == template.name || strings.HasPrefix(f.name, folder+"templates/_"):
+			for _, match := range valuesKey().FindAllSubmatch(f.data, -1) {
+				keys = append(keys, string(match[1]))
+			}
+		case f.name == folder+"values.yaml":
+			defaults, _ := yaml.ParseValue(f.data) // with a fault it offers nothing
+			keys = append(keys, unsetKeys(defaults, "")...)
 		}
 	}
-	if best == "" {
-		return ""
-	}
-	return v.outputs[i].Scope + best
+	return keys
 }
 
 func wordsOf(name string) []string {
@@ -86,10 +85,14 @@ func wordsOf(name string) []string {
 	return words
 }
 
-// likeness is greater the more words two names share, and the fewer they do not.
-func likeness(name, other []string) int {
-	shared := len(slices.DeleteFunc(slices.Clone(other), func(w string) bool { return !slices.Contains(name, w) }))
-	return max(0, 3*shared-(len(other)-shared))
+// likeness is greater the more words a key shares with a field's name, and the fewer it
+// does not. It is 0 unless the two end in the same word, as in "password".
+func likeness(name, key []string) int {
+	if len(name) == 0 || len(key) == 0 || strings.TrimSuffix(key[len(key)-1], "s") != strings.TrimSuffix(name[len(name)-1], "s") {
+		return 0
+	}
+	shared := len(slices.DeleteFunc(slices.Clone(name), func(w string) bool { return !slices.Contains(key, w) }))
+	return max(1, 10+3*shared-len(key))
 }
 
 // unsetKeys returns the keys below v, but for the global ones, that have no value.
