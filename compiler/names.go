@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/read"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/lookup"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // names are the placements and clusters that the options name.

@@ -3,8 +3,8 @@ package convert
 import (
 	"cmp"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // lostSettings are the fields of a Kustomization that an app has no place for, and

@@ -9,10 +9,10 @@ import (
 	"github.com/fluxcd/pkg/envsubst"
 	sigsyaml "sigs.k8s.io/yaml"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/secret"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // variables are those of a Kustomization's postBuild.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/bind/handover"
 	"github.com/fleetc/fleetc/compiler/internal/layout"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/secret"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // The files and folders of a hub's import.

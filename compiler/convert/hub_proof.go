@@ -6,8 +6,8 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/bind/hubs"
 	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
 	"github.com/fleetc/fleetc/compiler/internal/kube/mark"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // normal returns an object as a cluster would store it, less the hub's marks. The keep

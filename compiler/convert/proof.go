@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/diff"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A proof is the comparison of a plan with what the clusters have today.

@@ -12,10 +12,10 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/build"
 	"github.com/fleetc/fleetc/compiler/internal/build/manifest"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/compiler/source/dump"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // LoadDumps reads what was seen on the clusters: the YAML and JSON files in the

@@ -11,8 +11,8 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/fleet"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/compiler/internal/repo/pattern"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // LoadFolders returns, by the name of each cluster, the objects at a path such as

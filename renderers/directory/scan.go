@@ -14,8 +14,8 @@ import (
 	"syscall"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 	"github.com/fleetc/fleetc/renderers/internal/layout"
-	"github.com/fleetc/fleetc/renderers/internal/workers"
 )
 
 // contents is what a scan finds in an output folder.
@@ -230,7 +230,7 @@ func (s *scanner) top(ctx context.Context, name string, wanted func(node) bool) 
 	}
 	nodes = slices.DeleteFunc(nodes, func(n node) bool { return !wanted(n) })
 	entries := make([]model.Entry, len(nodes))
-	err = workers.Each(ctx, len(nodes), func(buf *bytes.Buffer, i int) (err error) {
+	err = parallel.Try(ctx, len(nodes), func(buf *bytes.Buffer, i int) (err error) {
 		entries[i], err = s.entry(nodes[i], buf)
 		return err
 	})

@@ -9,8 +9,8 @@ import (
 	"path"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 	"github.com/fleetc/fleetc/renderers/internal/layout"
-	"github.com/fleetc/fleetc/renderers/internal/workers"
 )
 
 // Write makes the folder hold tree, rewriting only the files that differ, and
@@ -65,8 +65,8 @@ func (o *Output) stage(ctx context.Context, p *plan, progress func(done, total i
 		return err
 	}
 	defer staging.Close()
-	count := workers.Counter(len(p.steps), progress)
-	err = workers.Each(ctx, len(p.steps), func(buf *[]byte, i int) error {
+	count := parallel.Counter(len(p.steps), progress)
+	err = parallel.Try(ctx, len(p.steps), func(buf *[]byte, i int) error {
 		if !p.steps[i].remove {
 			if err := o.create(staging, path.Base(stagedPath(i)), p.content[i], buf); err != nil {
 				return fmt.Errorf("%s: %w", p.steps[i].path, err)

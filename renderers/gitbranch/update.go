@@ -10,10 +10,10 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 	"github.com/fleetc/fleetc/renderers/gitbranch/internal/odb"
 	"github.com/fleetc/fleetc/renderers/gitbranch/internal/pack"
 	"github.com/fleetc/fleetc/renderers/internal/layout"
-	"github.com/fleetc/fleetc/renderers/internal/workers"
 )
 
 // readAhead is how many old cluster folders are held in memory at once.
@@ -131,7 +131,7 @@ func (c *collector) clusters(ctx context.Context, top clusterTop) ([]odb.Entry, 
 func (c *collector) visitAll(ctx context.Context, f *family, folders []model.Entry, before *model.Dir) error {
 	was := make([]model.Hash, len(folders))
 	olds := make([][]odb.Entry, len(folders))
-	err := workers.Each(ctx, len(folders), func(_ *struct{}, i int) error {
+	err := parallel.Try(ctx, len(folders), func(_ *struct{}, i int) error {
 		old, err := before.Find(folders[i].Name)
 		was[i] = old.Hash()
 		if err == nil && c.isNew(folders[i], was[i]) {

@@ -19,8 +19,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 	"github.com/fleetc/fleetc/model/words"
-	"github.com/fleetc/fleetc/renderers/internal/workers"
 )
 
 // Options say where to push, and whom to tell. The functions may be nil, and are
@@ -127,7 +127,7 @@ func (m *mirror) pending() (jobs []*job) {
 // pass brings the jobs' artifacts up to date. It leaves pending those that a newer
 // output overtakes, before or after they were pushed.
 func (m *mirror) pass(ctx context.Context, jobs []*job) error {
-	count := workers.Counter(len(jobs), m.opts.Progress)
+	count := parallel.Counter(len(jobs), m.opts.Progress)
 	answered := m.filter(jobs, func(j *job) (_ bool, err error) {
 		j.held, err = m.client.holding(ctx, j.cluster)
 		return true, err

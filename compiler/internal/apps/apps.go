@@ -20,8 +20,8 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/build"
 	"github.com/fleetc/fleetc/compiler/internal/build/substitute"
 	"github.com/fleetc/fleetc/compiler/internal/fleet"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 	"github.com/fleetc/fleetc/model/secret"
 )
 

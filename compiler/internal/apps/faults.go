@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/fleet"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // Faults gathers the diagnostics of many clusters, so that each is told once.

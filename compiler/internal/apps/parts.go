@@ -9,8 +9,8 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/build"
 	"github.com/fleetc/fleetc/compiler/internal/fleet"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A part is an app on those of its clusters that its charts cannot tell apart.

@@ -15,9 +15,9 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/build/substitute"
 	"github.com/fleetc/fleetc/compiler/internal/build/vendored"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A Request says what to build.

@@ -3,8 +3,8 @@ package catalog
 import (
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A Built is what a build of an app holds.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // builtinHomes has the group that serves each built-in kind today.

@@ -13,8 +13,8 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A Catalog holds the objects of the sources. Each list is sorted by identity.

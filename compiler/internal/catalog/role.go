@@ -5,8 +5,8 @@ import (
 
 	"github.com/agext/levenshtein"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A role is what an object is to the compiler.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // Scope says whether the objects of a kind live in namespaces.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/compiler/internal/read"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // checkEmptyClusters speaks of the clusters that get nothing. Where apps name their

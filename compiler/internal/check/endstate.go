@@ -10,8 +10,8 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/compiler/internal/read"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // An endState is what the clusters have once every rollout has ended. It is what

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/secret"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // findings are the diagnostics of single copies. One mistake shows in many copies,

@@ -8,9 +8,9 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/check/rules"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/pace"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/secret"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A judge holds the end state to one of the fleet's own rules.

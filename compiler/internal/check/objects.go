@@ -6,9 +6,9 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/compiler/internal/read"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/secret"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // everyCluster has these namespaces from the start.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A spread is an edit and the clusters on which it is made.

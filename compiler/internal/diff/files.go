@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A file is an object's file that differs in the same way on some clusters.

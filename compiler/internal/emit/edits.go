@@ -8,8 +8,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/guard"
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // findHandEdits reports each folder that is not as the last render left it.

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 const kustomizationHeader = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n"

@@ -10,9 +10,9 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/units"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // Options are those of compiler.Options that bear on the tree.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/units"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 	"github.com/fleetc/fleetc/model/secret"
 )
 

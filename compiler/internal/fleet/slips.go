@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/config"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // CheckSelectors holds each selector of the configuration to the labels that the clusters

@@ -3,8 +3,8 @@ package guard
 import (
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A hazard needs approval as a removal does, though no file leaves the output.

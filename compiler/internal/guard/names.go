@@ -11,8 +11,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/read"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // codes lists the codes of all diagnostics. A test holds it to the manual.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/agext/levenshtein"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // renames returns the dropped clusters that a new one is like, and advice on them.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/pace"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A finding is those removals of one object of which the same is to be said.

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // An Item is one object on its way to the clusters of one binding.

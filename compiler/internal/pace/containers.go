@@ -7,8 +7,8 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/patch"
 	"github.com/fleetc/fleetc/compiler/internal/read"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // stillNeeded is the binding that delivers a Namespace or CRD which no placement gives

@@ -6,8 +6,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/layout"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // hold gives the clusters their previous bytes in place of the deliveries. The

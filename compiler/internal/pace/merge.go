@@ -5,8 +5,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/kube/mark"
 	"github.com/fleetc/fleetc/compiler/internal/read"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // merge joins the deliveries of all steps into one output for each object, in the

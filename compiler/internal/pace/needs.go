@@ -6,8 +6,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/read"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // References returns the objects that a delivered file names. One may be listed twice.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/patch"
 	"github.com/fleetc/fleetc/compiler/internal/read"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // Options are what the user asked of rolling updates.

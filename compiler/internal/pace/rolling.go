@@ -7,8 +7,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/kube/mark"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // settling names the timer after which a cluster with untrackable objects is ready.

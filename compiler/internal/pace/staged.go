@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/fleetc/fleetc/compiler/internal/lock"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // stage takes the active run as far as it can go, and holds every cluster that it

@@ -6,8 +6,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/kube/live"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // takeOver judges each object that is not ours yet. One that exists and may not

@@ -19,9 +19,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A Repo is a tree of files. It is safe for concurrent use.

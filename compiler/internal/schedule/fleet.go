@@ -11,10 +11,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A Fleet is the inventory, indexed so that a question that a thousand policies

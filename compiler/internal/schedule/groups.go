@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A Candidate is a cluster that passed the filters.

@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/selection"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A LabelIndex holds the labels of many clusters or objects. It finds those that a

@@ -6,9 +6,9 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/read"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/lookup"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 const afterAnnotation = "fleetc.dev/after"

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/agent"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A cycle is units that wait for each other.

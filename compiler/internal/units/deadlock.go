@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/agent"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // Installers are the kinds that can bring CRDs which no source shows. Releases often

@@ -8,9 +8,9 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/kube/mark"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/pace"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // moveAnnotation has the number of a move, by which a dump shows that its marks have arrived.

@@ -13,13 +13,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetc/fleetc/compiler/source/dump"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // Options say how to observe.
@@ -93,8 +93,7 @@ func Run(ctx context.Context, opts Options, targets []Target) []Result {
 // each asks so many clusters, some at a time, and each within the timeout.
 func (opts Options) each(ctx context.Context, clusters int, ask func(ctx context.Context, i int)) {
 	timeout := cmp.Or(max(opts.Timeout, 0), time.Minute)
-	var progress sync.Mutex
-	done := 0
+	count := parallel.Counter(clusters, opts.Progress)
 	var group errgroup.Group
 	group.SetLimit(cmp.Or(max(opts.Parallel, 0), 8))
 	for i := range clusters {
@@ -102,12 +101,7 @@ func (opts Options) each(ctx context.Context, clusters int, ask func(ctx context
 			ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer within %s", timeout))
 			defer cancel()
 			ask(ctx, i)
-			progress.Lock()
-			defer progress.Unlock()
-			done++
-			if opts.Progress != nil {
-				opts.Progress(done, clusters)
-			}
+			count(1)
 			return nil
 		})
 	}

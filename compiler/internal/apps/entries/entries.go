@@ -11,8 +11,8 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/config"
 	"github.com/fleetc/fleetc/compiler/internal/fleet"
 	"github.com/fleetc/fleetc/compiler/internal/repo/pattern"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // Env is what the entries are looked for in. Its function is called concurrently.

@@ -8,8 +8,8 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/config"
 	"github.com/fleetc/fleetc/compiler/internal/fleet"
 	"github.com/fleetc/fleetc/compiler/internal/repo/pattern"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // checkPaths reports the files and folders that a path which may be absent misses by one key.

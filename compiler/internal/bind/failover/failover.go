@@ -22,9 +22,9 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/compiler/internal/schedule"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // Purge says when the old copy goes.

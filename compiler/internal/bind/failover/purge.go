@@ -6,8 +6,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/kube/mark"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // End takes each eviction a step further, now that the binding has its targets.

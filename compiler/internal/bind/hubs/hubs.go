@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // Labels returns the labels that a hub's selectors see on an object: its API

@@ -10,9 +10,9 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/schedule"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A Query is what a resource selector asks for.

@@ -11,9 +11,9 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/bind/hubs"
 	"github.com/fleetc/fleetc/compiler/internal/override"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // An overrider is an OverridePolicy or a ClusterOverridePolicy.

@@ -7,8 +7,8 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/bind/failover"
 	"github.com/fleetc/fleetc/compiler/internal/bind/hubs"
 	"github.com/fleetc/fleetc/compiler/internal/schedule"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A mode is how replicas are scheduled.

@@ -11,9 +11,9 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/override"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 const quotaKind = "FederatedResourceQuota"

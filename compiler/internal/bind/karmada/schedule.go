@@ -6,9 +6,9 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/bind/failover"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // The hub's reasons for not placing an object.

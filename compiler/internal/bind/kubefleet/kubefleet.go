@@ -14,10 +14,10 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/bind/hubs"
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/override"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 const group = "placement.kubernetes-fleet.io"

@@ -9,9 +9,9 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/bind/hubs"
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/override"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // maxOverrides is how many a hub takes: cluster-wide, and in each namespace.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/schedule"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // hash is what the lock keeps of a policy. A new count is no new policy.

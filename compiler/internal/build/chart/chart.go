@@ -19,8 +19,8 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/build/vendored"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A Library opens the charts of one load, each once. It is safe for concurrent use,

@@ -8,8 +8,8 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/build/kustomize/worker"
 	"github.com/fleetc/fleetc/compiler/internal/build/vendored"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A Builder builds the kustomizations of one load, in any number of

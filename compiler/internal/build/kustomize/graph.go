@@ -14,9 +14,9 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/build/kustomize/evaluate"
 	"github.com/fleetc/fleetc/compiler/internal/build/manifest"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A Graph is a set of kustomizations and all that they use. Its paths are real

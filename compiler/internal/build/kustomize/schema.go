@@ -10,9 +10,9 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/fleetc/fleetc/compiler/internal/build/kustomize/evaluate"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // checkFields has kustomize decode each field by itself, so that all faults are

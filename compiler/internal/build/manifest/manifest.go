@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/secret"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // Objects returns the documents that have an apiVersion or a kind, with Lists

@@ -13,8 +13,8 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/build/vendored"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A Claim is a file or folder that an entry of sources or apps names.

@@ -14,11 +14,11 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/fleetc/fleetc/compiler/internal/kube/sops"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 	"github.com/fleetc/fleetc/model/secret"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // OptOut is the label or annotation that, set to "disabled", exempts an object.

@@ -11,9 +11,9 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/patch"
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/secret"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // deliberateAnnotation says that a Secret has ceased to be encrypted on purpose.

@@ -8,8 +8,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // Names are all that the globs of a rule could match.

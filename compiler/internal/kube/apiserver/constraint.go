@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A constraint reports what a server would refuse in a well-formed value.

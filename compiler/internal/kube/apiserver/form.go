@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/secret"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 func (c *checker) skips(v *model.Value) bool {

@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // Releases is a range of minor releases of Kubernetes 1. The zero value is all.

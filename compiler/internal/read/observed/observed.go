@@ -11,8 +11,8 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A State is what the dumps show. It is safe for concurrent use.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/layout"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // An Output is the previous output. It is safe for concurrent use.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/repo"
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A Finder looks for paths in one repository. It is safe for concurrent use.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/build/substitute"
-	"github.com/fleetc/fleetc/compiler/internal/support/words"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // Slips finds the paths that a pattern misses by one key, such as values/prdo.yaml for

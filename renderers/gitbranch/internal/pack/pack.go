@@ -23,7 +23,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetc/fleetc/model"
-	"github.com/fleetc/fleetc/renderers/internal/workers"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // An Object is a git object whose content is made when it is written.
@@ -90,8 +90,8 @@ func writeEntries(
 	var mu sync.Mutex
 	offset := int64(len(header))
 	records = make([]record, 0, total)
-	count := workers.Counter(total, progress)
-	err = workers.Each(ctx, len(runs), func(e *encoder, i int) error {
+	count := parallel.Counter(total, progress)
+	err = parallel.Try(ctx, len(runs), func(e *encoder, i int) error {
 		if err := e.encode(runs[i]); err != nil {
 			return err
 		}

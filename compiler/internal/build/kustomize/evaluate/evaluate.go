@@ -11,9 +11,9 @@
 package evaluate
 
 import (
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // A Folder is a kustomization and what it names. It need not be on any disk.

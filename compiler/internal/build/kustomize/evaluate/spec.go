@@ -9,8 +9,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/fleetc/fleetc/compiler/internal/support/parallel"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 )
 
 // uncovered are the fields of a kustomization that only the library knows.

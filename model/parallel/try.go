@@ -1,5 +1,4 @@
-// Package workers spreads work that can fail or be cancelled over all cores.
-package workers
+package parallel
 
 import (
 	"context"
@@ -10,9 +9,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Each calls do for every index below n, until a call fails or ctx ends. Each
+// Try is [Each] for work that can fail: it ends when a call does, or ctx ends. Each
 // worker passes its own Scratch, which starts as the zero value, to all its calls.
-func Each[Scratch any](ctx context.Context, n int, do func(scratch *Scratch, i int) error) error {
+func Try[Scratch any](ctx context.Context, n int, do func(scratch *Scratch, i int) error) error {
 	var next atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	for range min(n, runtime.GOMAXPROCS(0)) {
