@@ -108,8 +108,8 @@ func (c *compilation) draft(ctx context.Context, supposed supposition) (*draft, 
 	if sound {
 		arranged = units.Arrange(in, decided, paced, opts.arranging(names), diags)
 	}
-	checking := check.Options{Sound: sound, Partial: partial, Clusters: opts.Check, Forced: arranged.Forced}
-	refusals := check.Steps(in, decided, paced.Steps, checking, diags)
+	checking := check.Options{Sound: sound, Partial: partial, Clusters: opts.Check, Afresh: opts.Overwrite, Forced: arranged.Forced}
+	checked := check.Steps(in, decided, paced.Steps, checking, diags)
 	if !sound && !partial {
 		units.CheckAfter(in, placements(in), diags)
 	}
@@ -129,12 +129,12 @@ func (c *compilation) draft(ctx context.Context, supposed supposition) (*draft, 
 		plan.Approvals = judged.Needed
 		plan.Advised = judged.Advised
 		plan.Doubted = judged.Doubted
-		plan.Tree = emit.Tree(in, decided, paced, arranged, judged, opts.emitting(names), diags)
+		plan.Tree = emit.Tree(in, decided, paced, arranged, judged, opts.emitting(names, checked.Passed), diags)
 	}
 	if err := cmp.Or(ctx.Err(), in.Previous.Err()); err != nil {
 		return nil, err
 	}
-	return &draft{plan: plan, log: log, decided: decided, sound: sound, refusals: refusals}, nil
+	return &draft{plan: plan, log: log, decided: decided, sound: sound, refusals: checked.Refusals}, nil
 }
 
 // foretell lets a preview show a change that the guard would stop, or a cluster refuse.

@@ -78,6 +78,6 @@ func (o Options) arranging(n names) units.Options {
 	return units.Options{Forgotten: n.forgotten, Dropped: n.dropped, Partial: n.only != nil, FinishMoves: o.FinishMoves}
 }
 
-func (o Options) emitting(n names) emit.Options {
-	return emit.Options{Forgotten: n.forgotten, Overwrite: o.Overwrite, Preview: o.Preview}
+func (o Options) emitting(n names, passed map[model.ID]model.Hash) emit.Options {
+	return emit.Options{Forgotten: n.forgotten, Overwrite: o.Overwrite, Preview: o.Preview, Passed: passed}
 }

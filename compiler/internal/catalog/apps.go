@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/parallel"
@@ -67,24 +68,41 @@ func (c *Catalog) withApps(sources *model.Sources) *Catalog {
 	said := make([]model.Diagnostics, len(documents))
 	parallel.Each(len(documents), func(i int) { admitted[i] = c.admit(documents[i], fromApp, &said[i]) })
 
-	c.recordAllowances(admitted)
+	disputed := c.findDisputes(all, documents)
 
 	joined := *c
 	joined.built = make(map[*model.AppBuild]Built, len(all))
+	joined.buildsOn = sync.OnceValue(func() map[string][]*model.AppBuild { return buildsByCluster(all) })
+	joined.builtCRDs = map[groupKind][]builtCRD{}
+	joined.crdNames = map[groupKind][]model.ID{}
+	var forms []entry
+	used := make([]bool, len(documents))
 	for _, build := range all {
 		built := Built{Diagnostics: slices.Clone(build.Diagnostics)}
 		entries := make([]entry, 0, len(build.Documents))
 		for _, doc := range build.Documents {
+			if crd := disputed.crdFor(doc, build, &built.Diagnostics); crd != nil {
+				own := c.definedBy(crd).admit(doc, fromApp, &built.Diagnostics)
+				entries = append(entries, own)
+				forms = append(forms, own)
+				continue
+			}
 			i := index[shared{doc.Root, doc.Namespace, doc.Allow}]
 			entries = append(entries, admitted[i])
 			built.Diagnostics = append(built.Diagnostics, said[i]...)
+			if !used[i] {
+				used[i] = true
+				forms = append(forms, admitted[i])
+			}
 		}
 		for _, e := range distinct(entries, sources.Dir, &built.Diagnostics) {
 			built.Objects = append(built.Objects, e.Object)
 		}
 		joined.built[build] = built
+		joined.noteCRDs(build, built.Objects)
 	}
-	joined.setWorkloads(firstForms(c.Workloads, admitted))
+	c.recordAllowances(forms)
+	joined.setWorkloads(firstForms(c.Workloads, forms))
 	return &joined
 }
 

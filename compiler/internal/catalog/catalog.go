@@ -9,6 +9,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -26,10 +27,14 @@ type Catalog struct {
 	KubeFleet []*model.Object // of any kind of its placement group, but envelopes
 	Karmada   []*model.Object // of any kind of the groups that its hub, or ACK One's, keeps
 	Decisions []*model.Object // what a hub had decided, as `fleetc import hub` writes it
-	// Workloads has those of apps too. Where an identity has several forms, one stands for all.
+	// Workloads has those of apps too. Where an identity has several forms, it has the
+	// first: for the content of a cluster's, use [Catalog.LookupOn] or [Definitions].
 	Workloads []*model.Object
 
 	built         map[*model.AppBuild]Built
+	buildsOn      func() map[string][]*model.AppBuild // by the name of a cluster
+	builtCRDs     map[groupKind][]builtCRD
+	crdNames      map[groupKind][]model.ID
 	withoutApps   *Catalog
 	crds          map[groupKind]*model.Object
 	clusterScoped []string
@@ -53,10 +58,11 @@ type entry struct {
 func Build(sources *model.Sources, diags *model.Diagnostics) *Catalog {
 	ofApps, _ := appDocuments(builds(sources))
 	c := &Catalog{
-		crds:          definitions(slices.Concat(sources.Documents, ofApps)),
+		crds:          definitions(ofApps),
 		clusterScoped: sources.Config.ClusterScoped,
 		allowances:    map[*model.Object]*model.Allowance{},
 	}
+	maps.Copy(c.crds, definitions(sources.Documents)) // a hub's objects go by its own CRDs
 	c.gatherEvidence(sources.Documents, ofApps)
 	c.checkClusterScoped(sources.Config.Root.Get("clusterScoped"), slices.Concat(sources.Documents, ofApps), diags)
 	entries := c.admitAll(slices.DeleteFunc(slices.Clone(sources.Documents), listsClusters), diags)
@@ -140,13 +146,15 @@ func (c *Catalog) setWorkloads(sorted []*model.Object) {
 	}
 }
 
-// Lookup returns the workload with the given identity, or nil.
-func (c *Catalog) Lookup(id model.ID) *model.Object {
-	i, found := slices.BinarySearchFunc(c.Workloads, id, func(o *model.Object, id model.ID) int { return o.Compare(id) })
+// Lookup returns the workload with the given identity, or nil. Of an app's, that is any of its forms.
+func (c *Catalog) Lookup(id model.ID) *model.Object { return find(c.Workloads, id) }
+
+func find(sorted []*model.Object, id model.ID) *model.Object {
+	i, found := slices.BinarySearchFunc(sorted, id, func(o *model.Object, id model.ID) int { return o.Compare(id) })
 	if !found {
 		return nil
 	}
-	return c.Workloads[i]
+	return sorted[i]
 }
 
 // OfKind returns the workloads of a kind in one namespace, or all of them if
@@ -172,7 +180,7 @@ func within(sorted []*model.Object, namespace string) []*model.Object {
 	return sorted[start:end:end]
 }
 
-// CRD returns the workload that defines a kind, or nil.
+// CRD returns the workload that defines a kind, or nil. Of an app's, that is any of its forms.
 func (c *Catalog) CRD(group, kind string) *model.Object {
 	crd := c.crds[groupKind{group, kind}]
 	if crd == nil {

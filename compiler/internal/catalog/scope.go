@@ -78,21 +78,28 @@ func Builtin(group, kind string) bool { return BuiltinScope(group, kind) != Unkn
 // BuiltinScope returns the scope of such a kind.
 func BuiltinScope(group, kind string) Scope { return builtinScopes()[groupKind{group, kind}] }
 
-// definitions returns the CRDs among the documents, by the kind they define.
+// definitions returns the first CRD of each kind among the documents.
 func definitions(documents []model.Document) map[groupKind]*model.Object {
 	crds := map[groupKind]*model.Object{}
 	for _, doc := range documents {
-		if doc.Root.Get("kind").AsString() != crdKind {
+		kind, isCRD := defines(doc)
+		if !isCRD {
 			continue
 		}
 		crd := model.NewObject(doc.Root)
-		spec := doc.Root.Get("spec")
-		key := groupKind{spec.Get("group").AsString(), spec.Get("names", "kind").AsString()}
-		if other := crds[key]; crd.Group == crdGroup && (other == nil || crd.Pos().Compare(other.Pos()) < 0) {
-			crds[key] = crd
+		if other := crds[kind]; other == nil || crd.Pos().Compare(other.Pos()) < 0 {
+			crds[kind] = crd
 		}
 	}
 	return crds
+}
+
+// defines returns the kind of which the document is the CRD, if it is one.
+func defines(doc model.Document) (kind groupKind, isCRD bool) {
+	if doc.Root.Get("kind").AsString() != crdKind || model.NewObject(doc.Root).Group != crdGroup {
+		return groupKind{}, false
+	}
+	return kindDefinedBy(doc.Root), true
 }
 
 const crdGroup, crdKind = "apiextensions.k8s.io", "CustomResourceDefinition"

@@ -46,8 +46,8 @@ func neverUpdated(root *model.Value) bool {
 		argoOption(root, "Force=true") || annotation(root, "argocd.argoproj.io/hook") != nil
 }
 
-// findHooks returns the objects that have a hook annotation before any patch. A
-// render looks only at those, since to look at a variant replays its patches.
+// findHooks returns the objects that have a hook annotation before any patch. Of what is
+// not being validated only those are looked at, since that replays a variant's patches.
 func findHooks(decided *bind.Result) map[model.ID]bool {
 	hooks := map[model.ID]bool{}
 	note := func(objects []*model.Object) {
@@ -67,7 +67,7 @@ func findHooks(decided *bind.Result) map[model.ID]bool {
 }
 
 func checkHook(c *inspected, syncedBy string, found *findings) {
-	hook, alone := mark.DeleteHook(c.root())
+	hook, alone := mark.DeleteHook(c.patched())
 	// Charts give their hooks' accounts and settings every event, and those do no harm.
 	runs := slices.Contains([]string{"Job", "Pod", "Workflow"}, c.Kind) && syncedBy != agent.Flux
 	if hook != nil && (alone || runs) {
@@ -80,7 +80,7 @@ func checkHook(c *inspected, syncedBy string, found *findings) {
 		return // Flux too runs it as Helm would
 	}
 	// Argo CD runs Helm's hooks as its own, and Flux agrees with it that crd-install is none.
-	hook = annotation(c.root(), helmHook)
+	hook = annotation(c.patched(), helmHook)
 	if hook.AsString() != "" && hook.Text != "crd-install" && syncedBy != agent.ArgoCD {
 		found.in(c.objectCopy).Warnf(hook.Pos, "helm-hook", "%s is a Helm hook, and no Helm will install it", c.ID).
 			Hintf("%s;\nturn it off in the chart's values, leave it out, or remove the annotation", byAgent(syncedBy,

@@ -27,7 +27,7 @@ var agentKinds = []string{
 
 // A balancing is the fleet's exports and imports, by the identity of the Service.
 type balancing struct {
-	*endState
+	end       *endState
 	found     *findings
 	exported  map[model.ID]exportedPorts // the first of each
 	importers map[model.ID][]objectCopy
@@ -75,12 +75,12 @@ func (b *balancing) checkExport(export objectCopy, root *model.Value) {
 		}
 	}
 	id := model.ID{Kind: "Service", Namespace: export.Namespace, Name: export.Name}
-	if lacking := b.lacking(id, export.Clusters); len(lacking) > 0 {
+	if lacking := b.end.lacking(id, export.Clusters); len(lacking) > 0 {
 		b.found.on(export, lacking).Warnf(export.source.Pos(), "export-without-service",
 			"%s has no %s beside it", export.ID, id).
 			Hintf("an export takes the Service of its own name; place the two together")
 	}
-	for _, service := range b.copiesOf(id) {
+	for _, service := range b.end.copiesOf(id) {
 		service.Clusters = service.Clusters.Intersect(export.Clusters)
 		if len(service.Clusters) > 0 {
 			b.checkExported(service, service.Origin.Root().Get("spec"))
@@ -144,7 +144,7 @@ func (b *balancing) checkImport(c objectCopy, root *model.Value) {
 				validation.DNS1035LabelMaxLength)
 	default:
 		export := model.ID{Group: networkingGroup, Kind: "ServiceExport", Namespace: c.Namespace, Name: name.Text}
-		if len(b.lacking(export, b.Fleet.All)) == len(b.Fleet.All) {
+		if len(b.end.lacking(export, b.end.in.Fleet.All)) == len(b.end.in.Fleet.All) {
 			b.found.in(c).Warnf(name.Pos, "import-without-export",
 				"%s imports %s, which no cluster exports", c.ID, name.Text).
 				Hintf("place a %s with the Service", export)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
+	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/words"
 )
@@ -17,12 +18,18 @@ import (
 // takes seconds for each sync. At 5,000 it meets Argo CD's timeout.
 const manyObjects = 2000
 
-func (e *endState) checkSize(diags *model.Diagnostics) {
-	if len(e.placed) <= manyObjects {
+func (e *endState) checkSize(steps []*pace.Step, diags *model.Diagnostics) {
+	objects := map[*model.Placement]int{}
+	largest := 0
+	for _, step := range steps {
+		objects[e.unitOf(step)] += len(step.Wanted)
+		largest = max(largest, objects[e.unitOf(step)])
+	}
+	if largest <= manyObjects {
 		return
 	}
 	counts := e.largestFolders()
-	crowded := e.Fleet.All.Filter(func(c *model.Cluster) bool { return counts[c] > manyObjects })
+	crowded := e.in.Fleet.All.Filter(func(c *model.Cluster) bool { return counts[c] > manyObjects })
 	if len(crowded) > 0 {
 		most := slices.MaxFunc(crowded, func(a, b *model.Cluster) int { return cmp.Compare(counts[a], counts[b]) })
 		diags.Warnf(most.Pos, "too-many-objects", "more than %d objects go to one folder of %s", manyObjects, words.Clusters(crowded)).
@@ -32,19 +39,24 @@ func (e *endState) checkSize(diags *model.Diagnostics) {
 	}
 }
 
+// unitOf returns what names the folder of a step's objects. It is nil with units: false.
+func (e *endState) unitOf(step *pace.Step) *model.Placement {
+	if e.in.Sources.Config.OneUnit {
+		return nil
+	}
+	return step.Placement
+}
+
 // largestFolders returns the most objects that each cluster has in one folder.
 func (e *endState) largestFolders() map[*model.Cluster]int {
 	type folder struct {
 		cluster *model.Cluster
-		unit    *model.Placement // nil with units: false
+		unit    *model.Placement
 	}
 	counts := map[folder]int{}
 	largest := map[*model.Cluster]int{}
 	for _, c := range e.copies {
-		var unit *model.Placement
-		if !e.Sources.Config.OneUnit {
-			unit = c.binding.Placement
-		}
+		unit := e.unitOf(c.binding)
 		for _, cluster := range c.Clusters {
 			f := folder{cluster, unit}
 			counts[f]++
@@ -73,14 +85,13 @@ func (l ledger) add(clusters model.ClusterSet, demand kinds.Request) {
 // delivered before. So all is held against what is allocatable, but only the
 // growth against what is free.
 func (e *endState) checkCapacity(demands []kinds.Request, diags *model.Diagnostics) {
-	measured := e.Fleet.All.Minus(e.Lost).Filter(func(c *model.Cluster) bool { return len(c.Allocatable)+len(c.Available) > 0 })
 	asked := ledger{}
 	for i, c := range e.copies {
 		if demands[i] != nil && !c.binding.Placement.ReportOnly {
-			asked.add(c.Clusters.Intersect(measured), demands[i])
+			asked.add(c.Clusters.Intersect(e.measured), demands[i])
 		}
 	}
-	tight := measured.Filter(func(c *model.Cluster) bool {
+	tight := e.measured.Filter(func(c *model.Cluster) bool {
 		for name, amount := range asked[c] {
 			if exceeds(name, amount, c.Available) || exceeds(name, amount, c.Allocatable) {
 				return true
@@ -121,17 +132,17 @@ func (e *endState) running(clusters model.ClusterSet) ledger {
 	if len(clusters) == 0 {
 		return running
 	}
-	for id, delivered := range e.Previous.Delivered() {
+	for id, delivered := range e.in.Previous.Delivered() {
 		if kinds.PodSpecPath(id.Group, id.Kind) != nil {
-			for _, v := range e.Previous.Variants(id, delivered.Intersect(clusters)) {
+			for _, v := range e.in.Previous.Variants(id, delivered.Intersect(clusters)) {
 				running.add(v.Clusters, kinds.Footprint(&model.Object{ID: id, Root: v.Origin.Root()}))
 			}
 		}
 	}
 	for _, c := range clusters {
-		if dump := e.Observed.Dump(c); dump != nil {
+		if dump := e.in.Observed.Dump(c); dump != nil {
 			for id, live := range dump.Objects {
-				if e.placed[id].Has(c) && !e.Previous.Delivered()[id].Has(c) {
+				if e.placed[id].Has(c) && !e.in.Previous.Delivered()[id].Has(c) {
 					running.add(model.ClusterSet{c}, kinds.Footprint(live))
 				}
 			}

@@ -19,8 +19,17 @@ type Options struct {
 	Sound    bool // no stage before has found an error, so nothing is missing
 	Partial  bool // --only has frozen some steps
 	Clusters bool // also look for what a cluster would refuse
+	Afresh   bool // the previous output may have been edited, so what its lock says has passed does not count
 	// Forced has the objects that Flux makes again if an update is refused, as their unit says.
 	Forced map[model.ID]model.ClusterSet
+}
+
+// A Result is what later stages need of the check.
+type Result struct {
+	// Refusals are those of its errors that say what a cluster would refuse.
+	Refusals model.Diagnostics
+	// Passed has, by the keys of bindings, what lets the next render skip their validation.
+	Passed map[model.ID]model.Hash
 }
 
 // complete reports whether the steps have all that the sources ask for, so that
@@ -28,10 +37,9 @@ type Options struct {
 func (o Options) complete() bool { return o.Sound && !o.Partial }
 
 // Steps reports what is wrong or surprising in the steps. It changes none of them.
-// It returns those of its errors that say what a cluster would refuse.
 func Steps(
 	in *read.Inputs, decided *bind.Result, steps []*pace.Step, opts Options, diags *model.Diagnostics,
-) (refusals model.Diagnostics) {
+) (result Result) {
 	moving := slices.DeleteFunc(slices.Clone(steps), func(s *pace.Step) bool { return s.Frozen })
 	checkPlacements(in, moving, diags)
 	if opts.complete() {
@@ -48,18 +56,15 @@ func Steps(
 		judges = append(judges, newJudge(rule, steps))
 	}
 	earlier := len(*diags)
-	hooks := findHooks(decided)
-	if opts.Clusters || len(judges)+len(hooks) > 0 {
-		e := newEndState(in, steps)
-		e.opts = opts
-		e.judges = judges
-		e.hooks = hooks
-		e.check(steps, diags)
-	}
+	e := newEndState(in, steps)
+	e.opts = opts
+	e.judges = judges
+	e.hooks = findHooks(decided)
+	result.Passed = e.check(steps, diags)
 	for _, d := range (*diags)[earlier:] {
 		if d.Severity == model.Error && d.Code != "rule" {
-			refusals = append(refusals, d)
+			result.Refusals = append(result.Refusals, d)
 		}
 	}
-	return refusals
+	return result
 }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/check/rules"
@@ -18,7 +17,7 @@ import (
 // is checked, so that a fault is found when it is written, and not when a rollout
 // gets to it.
 type endState struct {
-	*read.Inputs
+	in     *read.Inputs
 	copies []objectCopy // in the order of their IDs
 	placed map[model.ID]model.ClusterSet
 	frozen map[model.ID]bool // --only holds them back on some clusters
@@ -27,9 +26,15 @@ type endState struct {
 	judges []*judge
 	hooks  map[model.ID]bool // those that are Helm hooks in the sources
 
-	definitions   map[groupKind][]definition
-	clusterValues []*model.Value  // for the rules' conditions, by Cluster.Index
-	demands       []kinds.Request // of each copy
+	standings   map[*pace.Step]standing
+	definitions map[groupKind][]definition
+	validators  parallel.Memo[model.Hash, *apiserver.Definition]
+	verdicts    parallel.Memo[judged, verdict]
+
+	supplied      map[string]model.ClusterSet // by namespace
+	measured      model.ClusterSet            // the clusters whose capacity is known
+	clusterValues []*model.Value              // for the rules' conditions, by Cluster.Index
+	demands       []kinds.Request             // of each copy
 }
 
 // An objectCopy is one variant of an object. No two of one object share a cluster.
@@ -45,13 +50,21 @@ type objectCopy struct {
 // first use, since that replays its patches.
 type inspected struct {
 	objectCopy
-	content *model.Value
+	withDefaults, content *model.Value
+}
+
+// patched returns the content with the implied values that its patches saw.
+func (c *inspected) patched() *model.Value {
+	if c.withDefaults == nil {
+		c.withDefaults = c.Origin.Root()
+	}
+	return c.withDefaults
 }
 
 // root returns what the clusters are sent.
 func (c *inspected) root() *model.Value {
 	if c.content == nil {
-		c.content = apiserver.Written(c.Origin.Root())
+		c.content = apiserver.Written(c.patched())
 	}
 	return c.content
 }
@@ -63,24 +76,33 @@ func (c *inspected) pos() model.Pos { return cmp.Or(c.root().Pos, c.source.Pos()
 func (c *inspected) object() *model.Object { return model.NewObject(c.root()) }
 
 func newEndState(in *read.Inputs, steps []*pace.Step) *endState {
-	e := &endState{Inputs: in, placed: map[model.ID]model.ClusterSet{}, frozen: map[model.ID]bool{}}
-	byID := map[model.ID][]objectCopy{}
+	e := &endState{in: in, placed: map[model.ID]model.ClusterSet{}, frozen: map[model.ID]bool{}}
+	type wanted struct {
+		delivery *model.Delivery
+		step     *pace.Step
+	}
+	var all []wanted
+	variants := 0
 	for _, step := range steps {
 		for _, d := range step.Wanted {
-			taken := e.placed[d.ID]
-			e.placed[d.ID] = taken.Union(d.Clusters)
-			for _, v := range d.Variants {
-				v.Clusters = v.Clusters.Minus(taken)
-				if v.Held || d.Source == nil {
-					e.frozen[d.ID] = true // it has no source to be mended in
-				} else if len(v.Clusters) > 0 {
-					byID[d.ID] = append(byID[d.ID], objectCopy{ID: d.ID, Variant: v, binding: step, source: d.Source})
-				}
-			}
+			all = append(all, wanted{d, step})
+			variants += len(d.Variants)
 		}
 	}
-	for _, id := range slices.SortedFunc(maps.Keys(byID), model.ID.Compare) {
-		e.copies = append(e.copies, byID[id]...)
+	slices.SortStableFunc(all, func(a, b wanted) int { return a.delivery.Compare(b.delivery.ID) })
+	e.copies = make([]objectCopy, 0, variants)
+	for _, w := range all {
+		d := w.delivery
+		taken := e.placed[d.ID]
+		e.placed[d.ID] = taken.Union(d.Clusters)
+		for _, v := range d.Variants {
+			v.Clusters = v.Clusters.Minus(taken)
+			if v.Held || d.Source == nil {
+				e.frozen[d.ID] = true // it has no source to be mended in
+			} else if len(v.Clusters) > 0 {
+				e.copies = append(e.copies, objectCopy{ID: d.ID, Variant: v, binding: w.step, source: d.Source})
+			}
+		}
 	}
 	for i := range e.copies {
 		e.copies[i].index = i
@@ -89,11 +111,21 @@ func newEndState(in *read.Inputs, steps []*pace.Step) *endState {
 }
 
 // check leaves out what an earlier error may have caused, such as a missing object.
-func (e *endState) check(steps []*pace.Step, diags *model.Diagnostics) {
+// It returns the fingerprints of the bindings that have passed.
+func (e *endState) check(steps []*pace.Step, diags *model.Diagnostics) map[model.ID]model.Hash {
+	e.definitions = e.findDefinitions(steps)
+	fingerprinter := newFingerprinter(e.in.Clusters, e.definitions)
+	standings := make([]standing, len(steps))
+	parallel.Each(len(steps), func(i int) { standings[i] = e.standingOf(steps[i], fingerprinter) })
+	e.standings = make(map[*pace.Step]standing, len(steps))
+	for i, step := range steps {
+		e.standings[step] = standings[i]
+	}
+
 	found := e.checkCopies()
 	for _, j := range e.judges {
 		j.reportCost(&found)
-		if j.Spread != nil && e.opts.Sound {
+		if j.rule.Spread != nil && e.opts.Sound {
 			e.checkSpread(j, steps, &found)
 		}
 		if e.opts.complete() {
@@ -105,21 +137,24 @@ func (e *endState) check(steps []*pace.Step, diags *model.Diagnostics) {
 	}
 	if e.opts.Clusters && e.opts.Sound {
 		e.checkLoadBalancing(&found)
-		e.checkSize(diags)
+		e.checkSize(steps, diags)
 		e.checkCapacity(e.demands, diags)
 	}
 	found.report(diags)
+	return e.fingerprints(found)
 }
 
 // checkCopies does all that can be done for each copy by itself.
 func (e *endState) checkCopies() findings {
 	if e.opts.Clusters {
-		e.definitions = e.findDefinitions()
+		e.supplied = e.findSupplied()
+		hasFigures := func(c *model.Cluster) bool { return len(c.Allocatable)+len(c.Available) > 0 }
+		e.measured = e.in.Fleet.All.Minus(e.in.Lost).Filter(hasFigures)
 		e.demands = make([]kinds.Request, len(e.copies))
 	}
-	if slices.ContainsFunc(e.judges, func(j *judge) bool { return j.Require != nil }) {
-		e.clusterValues = make([]*model.Value, len(e.Clusters))
-		for _, c := range e.Clusters {
+	if slices.ContainsFunc(e.judges, func(j *judge) bool { return j.rule.Require != nil }) {
+		e.clusterValues = make([]*model.Value, len(e.in.Clusters))
+		for _, c := range e.in.Clusters {
 			e.clusterValues[c.Index] = rules.ClusterValue(c)
 		}
 	}
@@ -136,33 +171,21 @@ func (e *endState) checkRun(run []objectCopy) (found findings) {
 	for i, j := range e.judges {
 		sittings[i] = j.sit()
 	}
+	var v *visit
 	for i, next := range run {
+		if i == 0 || run[i-1].ID != next.ID {
+			v = e.visit(next)
+			for _, s := range sittings {
+				s.turnTo(next.ID, e.placed[next.ID])
+			}
+		}
 		c := &inspected{objectCopy: next}
 		for _, s := range sittings {
-			if i == 0 || run[i-1].ID != c.ID {
-				s.turnTo(c.ID, e.placed[c.ID])
-			}
 			s.hear(c, e.clusterValues, &found)
 		}
-		e.checkCopy(c, &found)
+		v.check(c, &found)
 	}
 	return found
-}
-
-func (e *endState) checkCopy(c *inspected, found *findings) {
-	if e.opts.Clusters || e.hooks[c.ID] {
-		checkHook(c, e.Sources.Config.Agent, found)
-	}
-	if !e.opts.Clusters {
-		return
-	}
-	e.checkRefusals(c, found)
-	e.checkPatchedContainers(c, found)
-	if e.opts.Sound {
-		e.checkDefinition(c, found)
-		e.checkReferences(c, found)
-		e.demands[c.index] = kinds.Footprint(c.object())
-	}
 }
 
 func (e *endState) copiesOf(id model.ID) []objectCopy {
@@ -174,20 +197,14 @@ func (e *endState) copiesOf(id model.ID) []objectCopy {
 	return e.copies[start:end]
 }
 
-// replaced returns the files of the previous output that differ from the copy, on its clusters.
-func (e *endState) replaced(c objectCopy) []model.Variant {
-	before := e.Previous.Variants(c.ID, c.Clusters.Intersect(e.Previous.Delivered()[c.ID]))
-	return slices.DeleteFunc(before, func(v model.Variant) bool { return v.Blob.Hash == c.Blob.Hash })
-}
-
 // lacking returns those of the clusters that will not have the object, as far as
 // can be told: they do not get it, and no dump shows one that is there to stay.
 func (e *endState) lacking(id model.ID, clusters model.ClusterSet) model.ClusterSet {
 	return clusters.Minus(e.placed[id]).Filter(func(c *model.Cluster) bool {
-		if e.Previous.Delivered()[id].Has(c) {
-			return !e.Previous.Lock.Object(id).Kept.Has(c)
+		if e.in.Previous.Delivered()[id].Has(c) {
+			return !e.in.Previous.Lock.Object(id).Kept.Has(c)
 		}
-		live, _ := e.Observed.Live(id, c)
+		live, _ := e.in.Observed.Live(id, c)
 		return live == nil
 	})
 }

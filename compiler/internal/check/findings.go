@@ -15,7 +15,8 @@ type findings []*finding
 
 type finding struct {
 	objectCopy
-	diags model.Diagnostics
+	diags        model.Diagnostics
+	ofValidation bool // a render that skips the binding would not find it
 }
 
 // in returns where to report on a copy.
@@ -29,15 +30,27 @@ func (fs *findings) on(c objectCopy, clusters model.ClusterSet) *model.Diagnosti
 	return &f.diags
 }
 
-// refuse reports a fault on those of the clusters whose release of Kubernetes has it.
+// refusing returns those of the clusters whose release of Kubernetes has the fault.
+func refusing(clusters model.ClusterSet, fault apiserver.Fault) model.ClusterSet {
+	if fault.Releases == (apiserver.Releases{}) && !fault.MayBeNew {
+		return clusters
+	}
+	later := apiserver.Releases{From: apiserver.NewestRelease + 1}
+	byVersion := map[string]bool{}
+	return clusters.Filter(func(c *model.Cluster) bool {
+		refuses, known := byVersion[c.KubernetesVersion]
+		if !known {
+			mayHaveField := fault.MayBeNew && later.Include(c.KubernetesVersion)
+			refuses = fault.Releases.Include(c.KubernetesVersion) && !mayHaveField
+			byVersion[c.KubernetesVersion] = refuses
+		}
+		return refuses
+	})
+}
+
+// refuse reports a fault on those of the clusters that have it.
 func (fs *findings) refuse(c objectCopy, clusters model.ClusterSet, fault apiserver.Fault) {
-	if fault.Releases != (apiserver.Releases{}) {
-		clusters = clusters.Filter(func(c *model.Cluster) bool { return fault.Releases.Include(c.KubernetesVersion) })
-	}
-	if fault.MayBeNew {
-		later := apiserver.Releases{From: apiserver.NewestRelease + 1}
-		clusters = clusters.Filter(func(c *model.Cluster) bool { return !later.Include(c.KubernetesVersion) })
-	}
+	clusters = refusing(clusters, fault)
 	if len(clusters) == 0 {
 		return
 	}
@@ -67,7 +80,7 @@ func (fs findings) report(diags *model.Diagnostics) {
 		code, message string
 	}
 	type merged struct {
-		*model.Diagnostic
+		diag     *model.Diagnostic
 		objects  []string
 		clusters []*model.Cluster
 	}
@@ -85,7 +98,7 @@ func (fs findings) report(diags *model.Diagnostics) {
 			}
 			t := topic{d.Pos, d.Code, d.Message}
 			if byTopic[t] == nil {
-				byTopic[t] = &merged{Diagnostic: d.About(f.ID)}
+				byTopic[t] = &merged{diag: d.About(f.ID)}
 				*diags = append(*diags, d)
 			}
 			m := byTopic[t]
@@ -101,7 +114,7 @@ func (fs findings) report(diags *model.Diagnostics) {
 		if objects := slices.Compact(slices.Sorted(slices.Values(m.objects))); len(objects) > 1 {
 			where += ", in " + words.Some(objects)
 		}
-		m.Related = slices.Insert(m.Related, 0, model.Related{Message: where})
+		m.diag.Related = slices.Insert(m.diag.Related, 0, model.Related{Message: where})
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 
 // A judge holds the end state to one of the fleet's own rules.
 type judge struct {
-	*rules.Rule
+	rule *rules.Rule
 	// scope has the objects that the rule selects, and the clusters on which it
 	// applies to each.
 	scope map[model.ID]model.ClusterSet
@@ -29,7 +29,7 @@ type judge struct {
 }
 
 func newJudge(rule *rules.Rule, steps []*pace.Step) *judge {
-	j := &judge{Rule: rule, scope: map[model.ID]model.ClusterSet{}, idle: map[model.ID]model.ClusterSet{}}
+	j := &judge{rule: rule, scope: map[model.ID]model.ClusterSet{}, idle: map[model.ID]model.ClusterSet{}}
 	for _, step := range steps {
 		if step.Placement.ReportOnly {
 			continue
@@ -52,14 +52,14 @@ func newJudge(rule *rules.Rule, steps []*pace.Step) *judge {
 
 // breach reports a copy that breaks the rule on some clusters.
 func (j *judge) breach(c *inspected, clusters model.ClusterSet, found *findings, why string) *model.Diagnostic {
-	diag := found.on(c.objectCopy, clusters).Errorf(c.pos(), "rule", "%s breaks the rule %s: %s", c.ID, j.Name, why)
+	diag := found.on(c.objectCopy, clusters).Errorf(c.pos(), "rule", "%s breaks the rule %s: %s", c.ID, j.rule.Name, why)
 	diag.Yields = true
-	return diag.See(j.Pos, "the rule is here")
+	return diag.See(j.rule.Pos, "the rule is here")
 }
 
 // A sitting is one goroutine's use of a judge, for a run of copies.
 type sitting struct {
-	*judge
+	judge     *judge
 	evaluator *rules.Evaluator // nil without a condition
 
 	// These are of the object whose copies are being heard.
@@ -70,18 +70,18 @@ type sitting struct {
 
 func (j *judge) sit() *sitting {
 	s := &sitting{judge: j}
-	if j.Require != nil {
-		s.evaluator = j.Require.NewEvaluator()
+	if j.rule.Require != nil {
+		s.evaluator = j.rule.Require.NewEvaluator()
 	}
 	return s
 }
 
 // turnTo works out what holds for all copies of an object, which may be one for each cluster.
 func (s *sitting) turnTo(id model.ID, placed model.ClusterSet) {
-	s.applies = s.scope[id]
+	s.applies = s.judge.scope[id]
 	s.exempt = placed.Minus(s.applies)
-	if s.OnlyOn != nil {
-		s.forbidden = s.applies.Minus(s.OnlyOn.Clusters)
+	if s.judge.rule.OnlyOn != nil {
+		s.forbidden = s.applies.Minus(s.judge.rule.OnlyOn.Clusters)
 	}
 }
 
@@ -95,18 +95,18 @@ func (s *sitting) hear(c *inspected, clusterValues []*model.Value, found *findin
 		return
 	}
 	if outside := clusters.Intersect(s.forbidden); len(outside) > 0 {
-		diag := s.breach(c, outside, found, "it may go only to clusters with "+s.OnlyOn.Text).
+		diag := s.judge.breach(c, outside, found, "it may go only to clusters with "+s.judge.rule.OnlyOn.Text).
 			See(c.binding.Placement.Pos, "%s sends it there", c.binding.Placement.ID)
 		diag.Yields = false // data that has left its region cannot be called back
 	}
-	if s.Spread != nil {
+	if s.judge.rule.Spread != nil {
 		if replicas, counted := kinds.Replicas(c.object()); counted && replicas == 0 {
-			s.mutex.Lock()
-			s.idle[c.ID] = s.idle[c.ID].Union(clusters)
-			s.mutex.Unlock()
+			s.judge.mutex.Lock()
+			s.judge.idle[c.ID] = s.judge.idle[c.ID].Union(clusters)
+			s.judge.mutex.Unlock()
 		}
 	}
-	if s.Require != nil && !s.gaveUpBefore(c.objectCopy) {
+	if s.judge.rule.Require != nil && !s.judge.gaveUpBefore(c.objectCopy) {
 		s.require(c, clusters, clusterValues, found)
 	}
 }
@@ -122,7 +122,7 @@ func (s *sitting) require(c *inspected, clusters model.ClusterSet, clusterValues
 		if verdict.TooCostly {
 			costly := c.objectCopy
 			costly.Clusters = concerned
-			s.giveUpAt(costly)
+			s.judge.giveUpAt(costly)
 			break
 		}
 		if !verdict.Holds {
@@ -136,7 +136,7 @@ func (s *sitting) require(c *inspected, clusters model.ClusterSet, clusterValues
 		}
 	}
 	if broken != nil {
-		s.reportBroken(c, broken, clusterValues, found)
+		s.judge.reportBroken(c, broken, clusterValues, found)
 	}
 }
 
@@ -178,7 +178,7 @@ func (j *judge) reportCost(found *findings) {
 	if j.costly == nil {
 		return
 	}
-	ofRule := func(related model.Related) bool { return related.Pos == j.Pos }
+	ofRule := func(related model.Related) bool { return related.Pos == j.rule.Pos }
 	*found = slices.DeleteFunc(*found, func(f *finding) bool {
 		return f.index > j.costly.index && slices.ContainsFunc(f.diags[0].Related, ofRule)
 	})
@@ -193,7 +193,7 @@ func (e *endState) checkSpread(j *judge, steps []*pace.Step, found *findings) {
 			j.checkSpreadOf(&inspected{objectCopy: copies[0]}, found)
 		}
 	}
-	if j.Clusters != nil {
+	if j.rule.Clusters != nil {
 		return
 	}
 	// An object whose placement finds no cluster is spread least of all.
@@ -202,9 +202,9 @@ func (e *endState) checkSpread(j *judge, steps []*pace.Step, found *findings) {
 			continue
 		}
 		for _, o := range step.Objects {
-			if len(e.placed[o.ID]) == 0 && j.Selects(o.ID, step.Placement.ID) {
+			if len(e.placed[o.ID]) == 0 && j.rule.Selects(o.ID, step.Placement.ID) {
 				j.scope[o.ID] = nil
-				j.checkSpreadOf(&inspected{objectCopy{ID: o.ID, binding: step, source: o}, o.Root}, found)
+				j.checkSpreadOf(&inspected{objectCopy: objectCopy{ID: o.ID, binding: step, source: o}, content: o.Root}, found)
 			}
 		}
 	}
@@ -213,20 +213,20 @@ func (e *endState) checkSpread(j *judge, steps []*pace.Step, found *findings) {
 func (j *judge) checkSpreadOf(c *inspected, found *findings) {
 	var values []string
 	for _, cluster := range j.scope[c.ID].Minus(j.idle[c.ID]) {
-		if value := j.Spread.ValueOn(cluster); value != "" {
+		if value := j.rule.Spread.ValueOn(cluster); value != "" {
 			values = append(values, value)
 		}
 	}
 	slices.Sort(values)
 	values = slices.Compact(values)
-	if len(values) >= j.Spread.AtLeast {
+	if len(values) >= j.rule.Spread.AtLeast {
 		return
 	}
-	why := "its clusters have " + words.Count(len(values), "value") + " of the label " + j.Spread.Label
+	why := "its clusters have " + words.Count(len(values), "value") + " of the label " + j.rule.Spread.Label
 	if len(values) > 0 {
 		why += " (" + words.Some(values) + ")"
 	}
-	diag := j.breach(c, j.scope[c.ID], found, why+", and it needs "+model.NewInt(int64(j.Spread.AtLeast)).Text).
+	diag := j.breach(c, j.scope[c.ID], found, why+", and it needs "+model.NewInt(int64(j.rule.Spread.AtLeast)).Text).
 		See(c.binding.Placement.Pos, "%s places it", c.binding.Placement.ID)
 	if idle := j.idle[c.ID]; len(idle) > 0 {
 		diag.Hintf("it has no replicas on %s, which therefore does not count", words.Clusters(idle))
@@ -237,9 +237,9 @@ func (j *judge) warnIfIdle(diags *model.Diagnostics) {
 	if len(j.scope) > 0 {
 		return
 	}
-	diag := diags.Warnf(j.Pos, "no-effect", "the rule %s selects no object", j.Name)
-	if j.Clusters != nil && len(j.Clusters.Clusters) == 0 {
-		diag.Hintf("no cluster has %s", j.Clusters.Text)
+	diag := diags.Warnf(j.rule.Pos, "no-effect", "the rule %s selects no object", j.rule.Name)
+	if j.rule.Clusters != nil && len(j.rule.Clusters.Clusters) == 0 {
+		diag.Hintf("no cluster has %s", j.rule.Clusters.Text)
 	} else {
 		diag.Hintf("it judges only what goes to a cluster; check the spelling and case of its globs")
 	}

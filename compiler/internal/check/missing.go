@@ -1,21 +1,26 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/model"
 )
 
 // checkDefinition reports a custom resource that goes where its CRD does not.
-func (e *endState) checkDefinition(c *inspected, found *findings) {
-	crd := e.Catalog.CRD(c.Group, c.Kind)
-	if crd == nil || c.binding.Placement.ReportOnly {
+func (e *endState) checkDefinition(c *inspected, crd *model.Object, found *findings) {
+	lacking := c.Clusters
+	for _, id := range e.in.Catalog.CRDNames(c.Group, c.Kind) {
+		lacking = e.lacking(id, lacking)
+	}
+	if len(lacking) == 0 {
 		return
 	}
 	apiVersion := c.root().Get("apiVersion").AsString()
-	lacking := e.lacking(crd.ID, c.Clusters).Filter(func(cluster *model.Cluster) bool {
+	lacking = lacking.Filter(func(cluster *model.Cluster) bool {
 		// What the inventory lists may be there only until this render prunes it.
-		return !apiserver.Serves(cluster, apiVersion, c.Kind) || e.Previous.Delivered()[crd.ID].Has(cluster)
+		return !apiserver.Serves(cluster, apiVersion, c.Kind) || e.in.Previous.Delivered()[crd.ID].Has(cluster)
 	})
 	if len(lacking) == 0 {
 		return
@@ -27,17 +32,41 @@ func (e *endState) checkDefinition(c *inspected, found *findings) {
 		Hintf("place it there too; if something else installs it there, list %s in those clusters' apiVersions", apiVersion)
 }
 
+// findSupplied returns, for each namespace in which the sources have something that a
+// pod can refer to, the clusters that get all of that. No reference fails on those.
+func (e *endState) findSupplied() map[string]model.ClusterSet {
+	supplied := map[string]model.ClusterSet{}
+	narrow := func(id model.ID) {
+		if id.Group != "" || !slices.Contains(referable, id.Kind) {
+			return
+		}
+		clusters := e.placed[id]
+		if others, seen := supplied[id.Namespace]; seen {
+			clusters = clusters.Intersect(others)
+		}
+		supplied[id.Namespace] = clusters
+	}
+	for _, o := range e.in.Catalog.Workloads {
+		if e.placed[o.ID] == nil {
+			narrow(o.ID)
+		}
+	}
+	for id := range e.placed {
+		narrow(id)
+	}
+	return supplied
+}
+
+var referable = []string{"ConfigMap", "Secret", "PersistentVolumeClaim", "ServiceAccount"}
+
 // checkReferences warns of a pod that goes where something it needs does not. What
 // the sources do not have at all is taken to come from elsewhere.
-func (e *endState) checkReferences(c *inspected, found *findings) {
-	path := kinds.PodSpecPath(c.Group, c.Kind)
-	if path == nil || c.binding.Placement.ReportOnly {
-		return
-	}
+func (e *endState) checkReferences(c *inspected, podSpec []string, found *findings) {
 	seen := map[model.ID]bool{}
-	for _, ref := range kinds.PodReferences(c.root().Get(path...), c.Namespace) {
-		needed := e.Catalog.Lookup(ref.ID)
-		if ref.Optional || seen[ref.ID] || needed == nil && len(e.placed[ref.ID]) == 0 {
+	for _, ref := range kinds.PodReferences(c.root().Get(podSpec...), c.Namespace) {
+		needed := e.in.Catalog.Lookup(ref.ID)
+		fromElsewhere := needed == nil && len(e.placed[ref.ID]) == 0
+		if ref.Optional || seen[ref.ID] || fromElsewhere {
 			continue
 		}
 		seen[ref.ID] = true

@@ -30,9 +30,10 @@ func checkObjects(in *read.Inputs, skipped map[model.ID]string, steps []*pace.St
 		}
 	}
 	for _, o := range in.Catalog.Workloads {
+		comesWithCluster := o.Is("", "Namespace") && slices.Contains(everyCluster, o.Name)
 		if reason := skipped[o.ID]; !selected[o] && reason != "" {
 			diags.Warnf(o.Pos(), "unplaced", "%s goes nowhere: %s", o.ID, reason).About(o.ID)
-		} else if !selected[o] && (!o.Is("", "Namespace") || !slices.Contains(everyCluster, o.Name)) {
+		} else if !selected[o] && !comesWithCluster {
 			diags.Warnf(o.Pos(), "unplaced", "no policy places %s", o.ID).About(o.ID)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/override"
 	"github.com/fleetc/fleetc/compiler/internal/value/pointer"
 	"github.com/fleetc/fleetc/model"
@@ -32,15 +31,14 @@ func checkReach(documents []*model.Object, policies []*override.Policy, diags *m
 
 // checkPatchedContainers warns of a patch that names a container by its number,
 // where that number now means another container than in the previous output.
-func (e *endState) checkPatchedContainers(c *inspected, found *findings) {
-	podSpec := kinds.PodSpecPath(c.Group, c.Kind)
-	if podSpec == nil || len(c.Origin.Overrides()) == 0 {
+func (v *visit) checkPatchedContainers(c *inspected, found *findings) {
+	if v.podSpec == nil || len(v.delivered) == 0 || len(c.Origin.Overrides()) == 0 {
 		return
 	}
-	for _, before := range e.replaced(c.objectCopy) {
+	for _, before := range v.replaced(c, c.Clusters) {
 		for _, list := range []string{"initContainers", "containers"} {
-			path := append(slices.Clip(podSpec), list)
-			lists := containerLists{before.Origin.Root().Get(path...).AsList(), c.root().Get(path...).AsList()}
+			path := append(slices.Clip(v.podSpec), list)
+			lists := containerLists{before.Origin.Root().Get(path...).AsList(), c.patched().Get(path...).AsList()}
 			if !lists.shifted() {
 				continue
 			}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
+	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/agent"
 )
@@ -12,72 +13,130 @@ type groupKind struct{ group, kind string }
 
 // A definition is a form of a CustomResourceDefinition, and the clusters that get it.
 type definition struct {
-	*apiserver.Definition
+	content  model.Hash
 	clusters model.ClusterSet
+	root     func() *model.Value
 }
 
-// findDefinitions returns, for each custom kind that is delivered, the forms of its
-// definition. The last is the one in the sources, for the clusters that get none.
-func (e *endState) findDefinitions() map[groupKind][]definition {
+// findDefinitions returns the forms of the CRD of each custom kind that is delivered.
+// A hub's own CRD comes last, for the clusters that get none. An app's stands only
+// for the clusters that get it.
+func (e *endState) findDefinitions(steps []*pace.Step) map[groupKind][]definition {
+	delivered := map[model.ID][]definition{}
+	used := map[groupKind]bool{}
+	for _, step := range steps {
+		for _, d := range step.Wanted {
+			used[groupKind{d.Group, d.Kind}] = true
+			if d.Kind != "CustomResourceDefinition" {
+				continue
+			}
+			for _, v := range d.Variants {
+				delivered[d.ID] = append(delivered[d.ID], definition{v.Blob.Hash, v.Clusters, v.Origin.Root})
+			}
+		}
+	}
 	found := map[groupKind][]definition{}
-	for _, c := range e.copies {
-		kind := groupKind{c.Group, c.Kind}
-		crd := e.Catalog.CRD(c.Group, c.Kind)
-		if crd == nil || found[kind] != nil {
-			continue
+	for kind := range used {
+		for _, id := range e.in.Catalog.CRDNames(kind.group, kind.kind) {
+			found[kind] = append(found[kind], delivered[id]...)
 		}
-		for _, form := range e.copiesOf(crd.ID) {
-			delivered := apiserver.NewDefinition(model.NewObject(form.Origin.Root()))
-			found[kind] = append(found[kind], definition{delivered, form.Clusters})
+		if crd := e.in.Catalog.WithoutApps().CRD(kind.group, kind.kind); crd != nil {
+			root := func() *model.Value { return crd.Root }
+			found[kind] = append(found[kind], definition{model.NewBlob(crd.Root.AppendJSON(nil)).Hash, e.in.Clusters, root})
 		}
-		found[kind] = append(found[kind], definition{apiserver.NewDefinition(crd), e.Clusters})
 	}
 	return found
 }
 
 // checkRefusals reports what an API server would refuse.
-func (e *endState) checkRefusals(c *inspected, found *findings) {
-	left := c.objectCopy
-	for _, d := range e.definitions[groupKind{c.Group, c.Kind}] {
-		part := left
-		part.Clusters = left.Clusters.Intersect(d.clusters)
-		left.Clusters = left.Clusters.Minus(d.clusters)
-		if len(part.Clusters) > 0 {
-			e.checkRefusalsBy(d.Definition, part, c.root(), found)
+func (v *visit) checkRefusals(c *inspected, found *findings) {
+	left := c.Clusters
+	for _, form := range v.definitions {
+		clusters := left.Intersect(form.clusters)
+		if len(clusters) == 0 {
+			continue
 		}
+		left = left.Minus(clusters)
+		d := v.end.validators.Get(form.content, func() *apiserver.Definition {
+			return apiserver.NewDefinition(model.NewObject(form.root()))
+		})
+		v.checkCreate(c, clusters, d, found)
+		v.checkUpdate(c, clusters, d, found)
 	}
-	if len(left.Clusters) > 0 {
-		e.checkRefusalsBy(nil, left, c.root(), found)
+	if len(left) > 0 {
+		v.checkCreate(c, left, nil, found)
+		v.checkUpdate(c, left, nil, found)
 	}
 }
 
-func (e *endState) checkRefusalsBy(d *apiserver.Definition, c objectCopy, root *model.Value, found *findings) {
-	validate := apiserver.Validate
-	if isPart(root) {
-		validate = apiserver.ValidatePart
-	}
-	for _, fault := range validate(root, d) {
-		found.refuse(c, c.Clusters, fault)
-	}
-	if !apiserver.MayRefuseUpdate(root, d) || c.binding.Placement.ReportOnly || neverUpdated(root) {
+// A judged is what a verdict on a new object depends on.
+type judged struct {
+	content    model.Hash
+	definition *apiserver.Definition
+}
+
+// A verdict is the faults of one copy. They hold for others too, but at other lines.
+type verdict struct {
+	index  int // of the copy
+	faults []apiserver.Fault
+}
+
+// concerns reports whether any of the clusters has any of the faults.
+func (v verdict) concerns(clusters model.ClusterSet) bool {
+	return slices.ContainsFunc(v.faults, func(f apiserver.Fault) bool { return len(refusing(clusters, f)) > 0 })
+}
+
+// checkCreate validates a copy, unless a neighbour or an equal file shows that it passes.
+func (v *visit) checkCreate(c *inspected, clusters model.ClusterSet, d *apiserver.Definition, found *findings) {
+	part := isPart(c.patched())
+	if !part && v.sample.Covers(c.patched()) && !v.sampled.concerns(clusters) {
 		return
 	}
-	for _, before := range e.replaced(c) {
-		update := apiserver.Update{Before: before.Origin.Root(), After: root}
+	validate := func() verdict {
+		if part {
+			return verdict{c.index, apiserver.ValidatePart(c.root(), d)}
+		}
+		return verdict{c.index, apiserver.Validate(c.root(), d)}
+	}
+	known := v.end.verdicts.Get(judged{c.Blob.Hash, d}, validate)
+	if !part && v.several {
+		v.sample = apiserver.NewSample(c.patched())
+		v.sampled = known
+	}
+	if !known.concerns(clusters) {
+		return
+	}
+	if known.index != c.index {
+		known = validate()
+	}
+	for _, fault := range known.faults {
+		found.refuse(c.objectCopy, clusters, fault)
+	}
+}
+
+func (v *visit) checkUpdate(c *inspected, clusters model.ClusterSet, d *apiserver.Definition, found *findings) {
+	if len(v.delivered) == 0 || c.binding.Placement.ReportOnly {
+		return
+	}
+	if !apiserver.MayRefuseUpdate(c.patched(), d) || neverUpdated(c.patched()) {
+		return
+	}
+	for _, before := range v.replaced(c, clusters) {
+		update := apiserver.Update{Before: before.Origin.Root(), After: c.root()}
 		for _, fault := range apiserver.ValidateUpdate(update, d) {
 			// A dump knows better: the object may be gone, or may never have taken
 			// the previous change, which this one undoes.
-			stalled := before.Clusters.Minus(e.opts.Forced[c.ID]).Filter(func(cluster *model.Cluster) bool {
-				live, known := e.Observed.Live(c.ID, cluster)
+			stalled := before.Clusters.Minus(v.end.opts.Forced[c.ID]).Filter(func(cluster *model.Cluster) bool {
+				live, known := v.end.in.Observed.Live(c.ID, cluster)
 				if live == nil {
 					return !known
 				}
-				seen := apiserver.Update{Before: update.Before, After: root, Live: live.Root}
+				seen := apiserver.Update{Before: update.Before, After: update.After, Live: live.Root}
 				same := func(f apiserver.Fault) bool { return f.Field == fault.Field }
 				return slices.ContainsFunc(apiserver.ValidateUpdate(seen, d), same)
 			})
-			fault.Hint += "\n" + replacementHint(c.ID, e.Sources.Config.Agent)
-			found.refuse(c, stalled, fault)
+			fault.Hint += "\n" + replacementHint(c.ID, v.end.in.Sources.Config.Agent)
+			found.refuse(c.objectCopy, stalled, fault)
 		}
 	}
 }

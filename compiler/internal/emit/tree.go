@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
@@ -17,9 +18,10 @@ import (
 
 // Options are those of compiler.Options that bear on the tree.
 type Options struct {
-	Forgotten model.ClusterSet // clusters whose folders go
-	Overwrite bool             // discard hand edits
-	Preview   bool             // hand edits are notes
+	Forgotten model.ClusterSet        // clusters whose folders go
+	Overwrite bool                    // discard hand edits
+	Preview   bool                    // hand edits are notes
+	Passed    map[model.ID]model.Hash // what the check has found sound, by binding
 }
 
 // Tree returns the new output: the clusters' folders, the lock, and the content
@@ -58,7 +60,7 @@ func Tree(
 	noteFormerNames(in, next, diags)
 
 	tree := &model.Tree{
-		Lock:     model.NewBlob(next.Bytes()),
+		Lock:     lockFile(in.Previous, *next, opts.Passed),
 		Clusters: model.NewDir(entries),
 		State:    state(in.Previous, paced.Records, arranged.Unmarked),
 	}
@@ -66,6 +68,27 @@ func Tree(
 		findHandEdits(in.Previous, tree, opts, diags)
 	}
 	return tree
+}
+
+// lockFile returns the lock, with the fingerprints of what has passed the check. Those only
+// save time, so they alone are no reason to change the output.
+func lockFile(before *previous.Output, next lock.Lock, passed map[model.ID]model.Hash) *model.Blob {
+	records := next.Bindings
+	with := func(checked func(model.ID) model.Hash) *model.Blob {
+		next.Bindings = make(map[model.ID]*lock.Binding, len(records))
+		for key, record := range records {
+			next.Bindings[key] = new(*record)
+			next.Bindings[key].Checked = checked(key)
+		}
+		return model.NewBlob(next.Bytes())
+	}
+	if before.Tree.Lock != nil && maps.Equal(before.Lock.Folders, next.Folders) {
+		unchanged := with(func(key model.ID) model.Hash { return before.Lock.Binding(key).Checked })
+		if unchanged.Hash == before.Tree.Lock.Hash {
+			return unchanged
+		}
+	}
+	return with(func(key model.ID) model.Hash { return passed[key] })
 }
 
 // noteFormerNames says what to do when a former name's folder comes, and when it goes.

@@ -23,7 +23,7 @@ type departure struct {
 func (g *judge) departureOf(l *loss, c *model.Cluster) departure {
 	d := departure{cluster: c, owner: l.ownerOn(c)}
 	if !d.owner.isApp() {
-		d.dropped = g.in.Catalog.Lookup(l.id) == nil && !g.enveloped[l.id]
+		d.dropped = g.in.Catalog.LookupOn(l.id, c) == nil && !g.enveloped[l.id]
 		return d
 	}
 	d.heir = g.heir(d.owner.key, c)

@@ -17,6 +17,10 @@ type Binding struct {
 	// Inputs are what an app was built from, so that the guard can tell when one is lost.
 	Inputs []Input `lock:"inputs"`
 
+	// Checked is a fingerprint of what it delivers, if that has passed validation. Without
+	// one, as after --no-check, the next render validates all of it.
+	Checked model.Hash `lock:"checked"`
+
 	// Withdrawn is what a paced change took away, until a dump shows it gone.
 	Withdrawn []Withdrawn `lock:"withdrawn"`
 

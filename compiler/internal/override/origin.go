@@ -8,14 +8,17 @@ import (
 	"github.com/fleetc/fleetc/model/secret"
 )
 
-// An origin is the chain of rules behind a variant, last one first. The values
-// after the first are not kept: whoever asks has the rules run again.
+// An origin is the chain of rules behind a variant, last one first. Values are kept
+// only where chains part: whoever asks has the later rules run again.
 type origin struct {
 	item    *Item
 	parent  *origin
 	rule    *Rule // nil at the start of the chain
 	cluster *model.Cluster
 	view    *model.Value // at the start of a chain that has rules: what the first one sees
+
+	children int
+	shared   *model.Value // what its rule gave, if several chains go on from here
 }
 
 func (o *origin) part(index int) model.Origin {
@@ -55,7 +58,10 @@ func (o *origin) replay(visit stepVisitor) *model.Value {
 	if o.rule == nil {
 		return nil
 	}
-	root := o.parent.replay(visit)
+	root := o.parent.shared
+	if root == nil || visit != nil {
+		root = o.parent.replay(visit)
+	}
 	if root == nil {
 		root = o.parent.view
 	}

@@ -245,6 +245,9 @@ func (x *expansion) derive(from *class, rule *Rule, c *model.Cluster) *class {
 	if next.root == nil {
 		next.root = from.origin.view
 	}
+	if from.origin.children++; from.origin.children == 2 {
+		from.origin.shared = from.root
+	}
 	x.env.cluster = c
 	x.env.later = from.later
 	for _, step := range rule.Steps {

@@ -131,8 +131,15 @@ func (s *step) recordUnseen(c change) bool {
 		return true
 	}
 	before := s.content(c.before)
+	asked := map[*model.Object]bool{}
+	oldPassesForNew := func(cluster *model.Cluster) bool {
+		crd := s.in.Observed.CRD(c.id, cluster)
+		isNew := !asked[crd]
+		asked[crd] = true
+		return isNew && live.Shows(after, before, nil, crd)
+	}
 	switch drifts := s.Strategy.IfNotDrifted && !sameForDrift(before, after); {
-	case (s.paced || drifts) && live.Shows(after, before, nil, s.in.Observed.CRD(c.id, c.clusters[0])):
+	case (s.paced || drifts) && slices.ContainsFunc(c.clusters, oldPassesForNew):
 		s.addUnseen(c.id, c.clusters, c.before.Hash)
 		s.stored = append(s.stored, c.before)
 	case drifts:

@@ -57,7 +57,7 @@ func authored(in *read.Inputs, id model.ID, c *model.Cluster, steps []*Step) *mo
 			return d.On(c).Origin.Root()
 		}
 	}
-	if source := in.Catalog.Lookup(id); source != nil {
+	if source := in.Catalog.LookupOn(id, c); source != nil {
 		return source.Root
 	}
 	return nil
@@ -93,10 +93,7 @@ func keepContainers(in *read.Inputs, outputs []*model.Output) map[model.ID][]loc
 }
 
 func containers(in *read.Inputs, id model.ID) []model.ID {
-	if crd := in.Catalog.CRD(id.Group, id.Kind); crd != nil {
-		return []model.ID{namespaceOf(id), crd.ID}
-	}
-	return []model.ID{namespaceOf(id)}
+	return append([]model.ID{namespaceOf(id)}, in.Catalog.CRDNames(id.Group, id.Kind)...)
 }
 
 // findLeftRunning returns, for each Namespace and CRD of the outputs, the objects that

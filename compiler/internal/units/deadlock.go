@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
+	"github.com/fleetc/fleetc/compiler/internal/kube/apiserver"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/agent"
 	"github.com/fleetc/fleetc/model/words"
@@ -91,7 +92,7 @@ func (a *arranger) warnOfDeadlock(o *model.Output, h holding, suspects []model.I
 		return false
 	}
 	apiVersion := o.On(h.clusters[0]).Origin.Root().Get("apiVersion").AsString()
-	lacking := h.clusters.Filter(func(c *model.Cluster) bool { return !serves(c, apiVersion, o.Kind) })
+	lacking := h.clusters.Filter(func(c *model.Cluster) bool { return !apiserver.Serves(c, apiVersion, o.Kind) })
 
 	// An after says where the CRD comes from, unless a suspect is named like its group.
 	if i := slices.IndexFunc(suspects, func(id model.ID) bool { return namedAfter(id.Name, o.Group) }); i >= 0 {
@@ -130,11 +131,4 @@ func (u *unit) orderedByRequest() (clusters model.ClusterSet) {
 		}
 	}
 	return clusters
-}
-
-// serves reports whether the inventory says that the cluster has the kind.
-func serves(c *model.Cluster, apiVersion, kind string) bool {
-	return c.APIs[model.API{APIVersion: apiVersion, Kind: kind}] ||
-		slices.Contains(c.APIVersions, apiVersion) ||
-		slices.Contains(c.APIVersions, apiVersion+"/"+kind)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/bind/kubefleet"
+	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/override"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
@@ -46,11 +47,25 @@ func Bind(in *bind.Input, hubs *bind.Result, diags *model.Diagnostics) *bind.Res
 	}
 	settleAssumptions(hubs, sound)
 	made := findNamespaces(hubs, sound)
+	definitions := in.Inputs.Catalog.Definitions(receivers(sound))
 	result.Decisions = parallel.Map(sound, diags, func(a *app, diags *model.Diagnostics) *bind.Decision {
-		a.deliver(hubs, made, diags)
+		a.deliver(hubs, made, definitions, diags)
 		return a.decision
 	})
 	return result
+}
+
+// receivers returns a function that names the clusters that get a build.
+func receivers(apps []*app) func(*model.AppBuild) []string {
+	chosen := map[*model.AppBuild]model.ClusterSet{}
+	for _, a := range apps {
+		for _, e := range a.entries {
+			for _, b := range e.builds {
+				chosen[b.AppBuild] = b.clusters.Intersect(e.targets)
+			}
+		}
+	}
+	return func(build *model.AppBuild) []string { return chosen[build].Names() }
 }
 
 // An app is a placement while it is being decided.
@@ -123,8 +138,8 @@ func (a *app) borrow() {
 	a.ReportOnly = a.borrowed.ReportsOnly()
 }
 
-// deliver gives the decision an item for each form of each object.
-func (a *app) deliver(hubs *bind.Result, made namespaces, diags *model.Diagnostics) {
+// deliver gives the decision an item for each form of each object, and of its CRD.
+func (a *app) deliver(hubs *bind.Result, made namespaces, definitions *catalog.Definitions, diags *model.Diagnostics) {
 	d := a.decision
 	gets := map[*model.Object][]*model.Cluster{}
 	give := func(o *model.Object, clusters model.ClusterSet) {
@@ -163,11 +178,10 @@ func (a *app) deliver(hubs *bind.Result, made namespaces, diags *model.Diagnosti
 	slices.SortStableFunc(d.Objects, func(x, y *model.Object) int { return x.Compare(y.ID) })
 
 	for _, o := range d.Objects {
-		item := &override.Item{
+		item := override.Item{
 			Object:   o,
 			Clusters: d.Targets,
 			Stored:   cmp.Or(kept[o], o.Root),
-			CRD:      a.in.Inputs.Catalog.CRD(o.Group, o.Kind),
 			Claimed:  true, // so that a patch of either dialect can add a first label
 			Finish:   kubefleet.FinishPlain,
 			Keep:     a.paced != nil && a.borrowed.Keeps(),
@@ -178,7 +192,11 @@ func (a *app) deliver(hubs *bind.Result, made namespaces, diags *model.Diagnosti
 		for _, rounds := range hubs.Rounds {
 			item.Rounds = append(item.Rounds, rounds(o, a.ID)...)
 		}
-		d.Items = append(d.Items, item)
+		for _, form := range definitions.Split(o.Group, o.Kind, item.Clusters) {
+			item.CRD = form.CRD
+			item.Clusters = form.Clusters
+			d.Items = append(d.Items, new(item))
+		}
 	}
 }
 

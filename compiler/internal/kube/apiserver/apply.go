@@ -109,7 +109,8 @@ func allocate(spec *model.Value) *model.Value {
 	allocated := text("(allocated)")
 	balancer := is("type", "LoadBalancer")
 	nodePorts := func(spec *model.Value) bool {
-		return is("type", "NodePort")(spec) || balancer(spec) && spec.Get("allocateLoadBalancerNodePorts").AsBool()
+		balancesOverNodes := balancer(spec) && spec.Get("allocateLoadBalancerNodePorts").AsBool()
+		return is("type", "NodePort")(spec) || balancesOverNodes
 	}
 	return all(when(nodePorts, each("ports", set("nodePort", allocated))),
 		when(balancer, when(is("externalTrafficPolicy", "Local"), set("healthCheckNodePort", allocated))))(spec)

@@ -54,7 +54,7 @@ func (c *checker) constrain(p *place, s *shape) {
 	c.hold(p, allConstraints()[s.name]...)
 	sound := len(c.faults) == earlier
 	for _, f := range p.value.AsMap() {
-		if m := s.members[f.Key]; m != nil && m.hasStructs() {
+		if m := s.members[f.Key]; m != nil && m.shape.hasStructs() {
 			c.constrain(p.field(f.Key), m.shape)
 		}
 	}
@@ -68,7 +68,7 @@ func (c *checker) constrain(p *place, s *shape) {
 }
 
 func (s *shape) hasStructs() bool {
-	return s.form == structForm || s.elem != nil && s.elem.form == structForm
+	return s.form == structForm || (s.elem != nil && s.elem.form == structForm)
 }
 
 func (c *checker) hold(p *place, list ...constraint) {
@@ -102,7 +102,9 @@ func need(keys string, list ...constraint) constraint {
 	given := on(keys, list...)
 	return func(c *checker, p *place) {
 		for _, key := range split {
-			if v := p.value.Get(key); v == nil || v.Is(model.String) && v.Text == "" {
+			v := p.value.Get(key)
+			blank := v.Is(model.String) && v.Text == ""
+			if v == nil || blank {
 				c.Errorf(p.field(key), "missing-field", "%s is required", key)
 			}
 		}
@@ -198,7 +200,7 @@ func (c *checker) notAmong(p *place, choices []string) {
 func between(least, most int64) constraint {
 	return func(c *checker, p *place) {
 		switch n, isNumber := p.value.AsInt(); {
-		case !isNumber || least <= n && n <= most:
+		case !isNumber, least <= n && n <= most:
 		case most == math.MaxInt64:
 			c.Errorf(p, "invalid-value", "%s must be at least %d", p.name(), least)
 		default:

@@ -55,7 +55,9 @@ func defaultBySchema(v, schema *model.Value) *model.Value {
 			continue
 		}
 		// Where null is allowed, it is a value like any other.
-		if old := v.Get(p.Key); old == nil || old.Absent() && !p.Value.Get("nullable").AsBool() {
+		old := v.Get(p.Key)
+		keepsNull := old != nil && p.Value.Get("nullable").AsBool()
+		if old.Absent() && !keepsNull {
 			v = fill(v, p.Key, implied(value))
 		}
 	}

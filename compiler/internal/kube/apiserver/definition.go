@@ -2,12 +2,10 @@ package apiserver
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
 
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
@@ -99,19 +97,6 @@ func rulesOf(schema *structural.Structural, wanted func(apiextensionsv1.Validati
 		visitor.Visit(narrowed)
 		return cel.NewValidator(narrowed, true, celconfig.PerCallLimit)
 	})
-}
-
-func decodeSchema(written *model.Value) (*apiextensions.JSONSchemaProps, *structural.Structural, error) {
-	var external apiextensionsv1.JSONSchemaProps
-	if err := json.Unmarshal(written.AppendJSON(nil), &external); err != nil {
-		return nil, nil, err
-	}
-	props := &apiextensions.JSONSchemaProps{}
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&external, props, nil); err != nil {
-		return nil, nil, err
-	}
-	schema, err := structural.NewStructural(props)
-	return props, schema, err
 }
 
 // definitionConstraints are written out here, since Kubernetes' own function for a
@@ -221,7 +206,8 @@ func approvedGroup(c *checker, top *place) {
 func listMapKey(c *checker, key *place) {
 	item := key.parent.parent.value.Get("items")
 	property := item.Get("properties", key.value.Text)
-	if property == nil || property.Get("default") == nil && !contains(item.Get("required"), key.value.Text) {
+	alwaysThere := property.Get("default") != nil || contains(item.Get("required"), key.value.Text)
+	if property == nil || !alwaysThere {
 		c.Errorf(key, "invalid-value", "a list's key must be a property of its items that is required or has a default")
 	}
 }

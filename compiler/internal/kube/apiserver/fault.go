@@ -145,6 +145,13 @@ func (fs *faults) Errorf(p *place, code, format string, args ...any) *Fault {
 	return &(*fs)[len(*fs)-1]
 }
 
+// Warnf is Errorf for what the server takes, but not as it was meant.
+func (fs *faults) Warnf(p *place, code, format string, args ...any) *Fault {
+	fault := fs.Errorf(p, code, format, args...)
+	fault.Taken = true
+	return fault
+}
+
 func (fs faults) refuse() bool {
 	return slices.ContainsFunc(fs, func(f Fault) bool { return !f.Taken })
 }

@@ -14,12 +14,14 @@ import (
 )
 
 func (c *checker) skips(v *model.Value) bool {
-	return v.Absent() || v.Implied || c.sops && secret.IsCiphertext(v.AsString())
+	encrypted := c.sops && secret.IsCiphertext(v.AsString())
+	return v.Absent() || v.Implied || encrypted
 }
 
 // form reports unknown fields, wrong types and repeated list keys.
 func (c *checker) form(p *place, s *shape) {
-	if c.skips(p.value) || s.orBool && p.value.Is(model.Bool) {
+	standsForSchema := s.orBool && p.value.Is(model.Bool)
+	if c.skips(p.value) || standsForSchema {
 		return
 	}
 	if s.open && !c.open {
@@ -52,7 +54,7 @@ func (c *checker) formOfFields(p *place, s *shape) {
 		case m == nil && !c.open:
 			guess := c.unknown(p.field(f.Key), s.choices())
 			c.faults[len(c.faults)-1].MayBeNew = guess == ""
-		case m != nil && !m.plainlyFits(f.Value):
+		case m != nil && !m.shape.plainlyFits(f.Value):
 			c.form(p.field(f.Key), m.shape)
 		}
 	}
@@ -60,7 +62,7 @@ func (c *checker) formOfFields(p *place, s *shape) {
 
 // plainlyFits spares most scalars the cost of a place.
 func (s *shape) plainlyFits(v *model.Value) bool {
-	return s.form == stringForm && v.Type == model.String || s.form == boolForm && v.Type == model.Bool
+	return (s.form == stringForm && v.Type == model.String) || (s.form == boolForm && v.Type == model.Bool)
 }
 
 // uniqueKeys reports what server-side apply refuses in a list that it merges by
@@ -156,8 +158,7 @@ func (c *checker) integer(p *place, limit int64, wraps bool) {
 	case !c.expect(p, model.Number), whole && -limit-1 <= n && n <= limit:
 	case wraps && whole && int32(n) >= 0:
 		// Server-side apply keeps the lower 32 bits.
-		fault := c.Errorf(p, "invalid-value", "%s has more than 32 bits, and the cluster would read another number", p.name())
-		fault.Taken = true
+		c.Warnf(p, "invalid-value", "%s has more than 32 bits, and the cluster would read another number", p.name())
 	default:
 		c.Errorf(p, "invalid-value", "%s must be a whole number of at most %d", p.name(), limit)
 	}
@@ -197,24 +198,31 @@ func typeHint(got, want model.Type) string {
 // unknown reports a field that is none of the choices, and returns the one that
 // was probably meant.
 func (c *checker) unknown(p *place, choices []string) (guess string) {
-	fault := c.Errorf(p, "unknown-field", "unknown field %q", p.key)
+	return c.Errorf(p, "unknown-field", "unknown field %q", p.key).pointAtKey(p, choices)
+}
+
+// pointAtKey moves the fault of an unknown field to its key, and gives it a hint. It
+// returns the choice that was probably meant.
+func (f *Fault) pointAtKey(p *place, choices []string) (guess string) {
 	// A patch may have put the value here from another file, without a key.
 	pos := p.parent.value.KeyPos(p.key)
 	if p.value == nil {
 		return ""
 	}
-	if pos != p.parent.value.Pos || p.value.Pos.File == pos.File && pos.File != nil {
-		fault.Pos = pos
+	keyWritten := pos != p.parent.value.Pos
+	sameFile := pos.File != nil && p.value.Pos.File == pos.File
+	if keyWritten || sameFile {
+		f.Pos = pos
 	}
 	const listed = 12
 	guess = words.Nearest(p.key, choices)
 	switch {
 	case guess != "":
-		fault.Hint = fmt.Sprintf("did you mean %q?", guess)
+		f.Hint = fmt.Sprintf("did you mean %q?", guess)
 	case len(choices) > 0 && len(choices) <= listed:
-		fault.Hint = "the fields here are " + words.And(choices)
+		f.Hint = "the fields here are " + words.And(choices)
 	default:
-		fault.Hint = "check its spelling and indentation"
+		f.Hint = "check its spelling and indentation"
 	}
 	return guess
 }

@@ -122,6 +122,7 @@ var (
 	protocol   = oneOf("TCP UDP SCTP")
 
 	nonEmpty     = mustText("not be empty", func(text string) bool { return text != "" })
+	trimmed      = mustText("not start or end with a space", func(text string) bool { return text == strings.TrimSpace(text) })
 	address      = mustText("be an IP address", isIP)
 	routable     = mustText("be an IP address that is not unspecified, loopback or link-local", isRoutable)
 	addressRange = mustText("be an address range, such as 10.0.0.0/8", isCIDR)

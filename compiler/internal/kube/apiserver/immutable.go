@@ -188,7 +188,7 @@ func immutable(old, updated *model.Value) []Fault {
 			keys := strings.Split(path, ".")
 			p := (&place{value: updated}).at(keys...)
 			c := change{old.Get(keys...), p.value, old, updated}
-			if !differ(c.before, c.after) || rule.unless != nil && rule.unless(c) {
+			if !differ(c.before, c.after) || (rule.unless != nil && rule.unless(c)) {
 				continue
 			}
 			fault := found.Errorf(p, "immutable-field", "%s of an existing %s cannot change in this way", path, kind.kind)
@@ -213,9 +213,10 @@ func differ(a, b *model.Value) bool {
 	}
 	sameField := func(f, g model.Field) bool {
 		amounts := f.Key == "requests" || f.Key == "limits"
-		return f.Key == g.Key && (!differ(f.Value, g.Value) || amounts && sameAmounts(f.Value, g.Value))
+		return f.Key == g.Key && (!differ(f.Value, g.Value) || (amounts && sameAmounts(f.Value, g.Value)))
 	}
-	return a.Text != b.Text && !secret.IsCiphertext(a.AsString()) && !secret.IsCiphertext(b.AsString()) ||
+	readable := !secret.IsCiphertext(a.AsString()) && !secret.IsCiphertext(b.AsString())
+	return (readable && a.Text != b.Text) ||
 		!slices.EqualFunc(a.Items, b.Items, func(x, y *model.Value) bool { return !differ(x, y) }) ||
 		!slices.EqualFunc(a.Fields, b.Fields, sameField)
 }

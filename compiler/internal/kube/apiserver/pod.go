@@ -59,7 +59,8 @@ func PullPolicy(image string) *model.Value {
 	name, _, pinned := strings.Cut(image, "@")
 	// A colon before the last slash belongs to the registry's port.
 	_, tag, tagged := strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ":")
-	if tag == "latest" || image != "" && !tagged && !pinned {
+	bare := image != "" && !tagged && !pinned
+	if tag == "latest" || bare {
 		return pullAlways
 	}
 	return pullIfNotPresent

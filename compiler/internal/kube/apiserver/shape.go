@@ -53,9 +53,10 @@ type shape struct {
 
 // A member is a field of a struct.
 type member struct {
-	*shape
-	pointer bool // so a zero value is not the same as none
-	gated   bool // a server may take it and then drop it
+	shape   *shape
+	pointer bool         // so a zero value is not the same as none
+	gated   bool         // a server may take it and then drop it
+	free    []constraint // nil unless it is one of [freeFields]
 }
 
 var (
@@ -178,17 +179,19 @@ func (s *shape) addMembers(t reflect.Type) {
 			shape:   memberShape(field, name),
 			pointer: field.Type.Kind() == reflect.Pointer,
 			gated:   slices.Contains(gatedFields, name),
+			free:    freeFields[name],
 		}
 		s.members[key] = m
 		if key == "status" {
 			continue
 		}
-		inner := m.form == structForm && !m.pointer
+		inner := m.shape.form == structForm && !m.pointer
 		if inner {
 			s.inner = append(s.inner, key)
 		}
 		// omitempty has no effect on a struct.
-		if options == "" || inner && !strings.Contains(options, "omitzero") {
+		printedStruct := inner && !strings.Contains(options, "omitzero")
+		if options == "" || printedStruct {
 			s.printed = append(s.printed, key)
 		}
 	}

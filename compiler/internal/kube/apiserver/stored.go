@@ -111,7 +111,7 @@ func (s *shape) normalizeMember(f model.Field) *model.Value {
 	case m == nil:
 		return f.Value
 	}
-	v := m.normalize(f.Value)
+	v := m.shape.normalize(f.Value)
 	if !m.pointer && isZero(v) {
 		return nil
 	}
@@ -145,7 +145,7 @@ func (s *shape) complete(v *model.Value) *model.Value {
 	}
 	return mapFields(v, func(f model.Field) *model.Value {
 		if m := s.members[f.Key]; m != nil {
-			return m.complete(f.Value)
+			return m.shape.complete(f.Value)
 		}
 		return f.Value
 	})
@@ -155,7 +155,7 @@ func (m *member) zero() *model.Value {
 	if m.pointer {
 		return impliedNull
 	}
-	switch m.form {
+	switch m.shape.form {
 	case structForm:
 		return emptyMap
 	case stringForm:

@@ -30,6 +30,11 @@ func ValidateUpdate(u Update, definition *Definition) []Fault {
 	if !MayRefuseUpdate(u.After, definition) || u.Before.Equal(u.After) {
 		return nil
 	}
+	// Most updates bump an image. These kinds fix only their selector, so they take that.
+	onlySelectorFixed := kindOf(u.After) == groupKind{"apps", "Deployment"} || kindOf(u.After) == groupKind{"apps", "DaemonSet"}
+	if onlySelectorFixed && u.Live == nil && NewSample(u.Before).Covers(u.After) {
+		return nil
+	}
 	var crd *model.Object
 	if definition != nil {
 		crd = definition.crd

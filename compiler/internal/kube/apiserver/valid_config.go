@@ -136,7 +136,8 @@ func podSecurityLabels(c *checker, labels *place) {
 	on(prefix+"enforce "+prefix+"audit "+prefix+"warn", oneOf("privileged baseline restricted"))(c, labels)
 	on(prefix+"enforce-version "+prefix+"audit-version "+prefix+"warn-version",
 		mustText(`be "latest" or a release such as v1.34`, func(text string) bool {
-			return text == "latest" || strings.HasPrefix(text, "v1.") && strings.Count(text, ".") == 1
+			minorRelease := strings.HasPrefix(text, "v1.") && strings.Count(text, ".") == 1
+			return text == "latest" || minorRelease
 		}))(c, labels)
 }
 

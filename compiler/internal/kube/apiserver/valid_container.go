@@ -107,7 +107,7 @@ func podField(further string) constraint {
 	return need("fieldPath", func(c *checker, p *place) {
 		field, key, subscripted := strings.Cut(strings.TrimSuffix(p.value.Text, "']"), "['")
 		switch {
-		case !subscripted || field != "metadata.labels" && field != "metadata.annotations":
+		case !subscripted, field != "metadata.labels" && field != "metadata.annotations":
 			plain(c, p)
 		case len(annotationKey.problems(key)) > 0:
 			c.Errorf(p, "invalid-value", "the key in fieldPath is not a qualified name")

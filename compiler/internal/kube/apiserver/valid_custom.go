@@ -3,7 +3,6 @@ package apiserver
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -104,10 +103,8 @@ func (c *checker) dropped(p *place, parent *model.Value) {
 	if p.value.Absent() || isZero(p.value) {
 		return
 	}
-	c.unknown(p, keysOf(parent.Get("properties")))
-	fault := &c.faults[len(c.faults)-1]
-	fault.Taken = true
-	fault.Message = fmt.Sprintf("the cluster will drop the field %q, which the CRD does not have", p.key)
+	fault := c.Warnf(p, "unknown-field", "the cluster will drop the field %q, which the CRD does not have", p.key)
+	fault.pointAtKey(p, keysOf(parent.Get("properties")))
 	if parent.Get("properties") == nil {
 		fault.Hint = "the CRD keeps nothing in " + p.parent.name() + "; remove the field"
 	}

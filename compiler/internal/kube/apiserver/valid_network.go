@@ -16,13 +16,15 @@ var hostName = format{"a host name", func(host string) []string {
 	return validation.IsDNS1123Subdomain(host)
 }}
 
+var notAddress = mustText("be a name, not an IP address", func(host string) bool { return !isIP(host) })
+
 func networkConstraints() constraints {
 	reference := []constraint{need("kind name", pathSegment.value), on("apiGroup", dnsName.value)}
 	return constraints{
 		"networking.IngressSpec": {anyOf("rules defaultBackend"), on("ingressClassName", dnsName.value)},
 		"networking.IngressTLS":  {on("hosts", items(hostName.value)), on("secretName", dnsName.value)},
 		"networking.IngressRule": {
-			on("host", mustText("be a name, not an IP address", func(host string) bool { return !isIP(host) }), hostName.value),
+			on("host", notAddress, hostName.value),
 			on("http", need("paths")),
 		},
 		"networking.HTTPIngressPath": {

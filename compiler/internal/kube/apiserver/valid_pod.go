@@ -15,7 +15,6 @@ var containerLists = []string{"initContainers", "containers"}
 
 func podConstraints() constraints {
 	weight := need("weight", between(1, 100))
-	trimmed := mustText("not start or end with a space", func(text string) bool { return text == strings.TrimSpace(text) })
 	return constraints{
 		"core.Pod":             {on("spec", on("initContainers containers", items(on("image", trimmed))))},
 		"core.PodTemplateSpec": {on("metadata", templateMetadata)},

@@ -161,7 +161,8 @@ func maxAboveMin(c *checker, spec *place) {
 func scalableGroup(c *checker, ref *place) {
 	slashes := strings.Count(ref.value.Get("apiVersion").AsString(), "/")
 	kind := cmp.Or(ref.value.Get("kind").AsString(), "ReplicationController")
-	if slashes > 1 || slashes == 0 && kind != "ReplicationController" {
+	lacksGroup := slashes == 0 && kind != "ReplicationController"
+	if slashes > 1 || lacksGroup {
 		c.Errorf(ref.field("apiVersion"), "invalid-value", "apiVersion must have a group, as in apps/v1")
 	}
 }

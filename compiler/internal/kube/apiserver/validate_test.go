@@ -134,6 +134,24 @@ schema: {openAPIV3Schema: {type: object, properties: {spec: `+spec+`}}}}]}}`)
 	}
 }
 
+func TestSchemasDecodeAsKubernetesDecodesThem(t *testing.T) {
+	for _, written := range []*model.Value{
+		customSchema(resourceOf(t, "example.com/v1", "Widget", ""), widgets(t)),
+		parse(t, `{description: a, properties: {}, items: [{type: string}], additionalProperties: false}`),
+		parse(t, `{properties: {a: null, b: {}}, items: {}, additionalProperties: {}, anyOf: [{type: string}]}`),
+		parse(t, `{properties: {a: {items: {type: 1}}}}`),
+	} {
+		got, err := decodeProps(written)
+		want, wantErr := decodePropsAsJSON(written)
+		if (err == nil) != (wantErr == nil) {
+			t.Fatalf("%s: got the error %v, want %v", written, err, wantErr)
+		}
+		if diff := cmp.Diff(want, got); err == nil && diff != "" {
+			t.Errorf("decodeProps (-want +got):\n%s", diff)
+		}
+	}
+}
+
 func TestValidateWorkload(t *testing.T) {
 	const selected = "selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: "
 	for _, tt := range []struct {

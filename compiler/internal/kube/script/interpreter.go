@@ -45,7 +45,7 @@ func (it *interpreter) Scripts() string { return it.hash }
 // stored returns o as a hub keeps it: with the API server's defaults, and with the
 // maps that the hub's own labels and annotations are in.
 func (it *interpreter) stored(o *model.Object) *model.Value {
-	root := apiserver.Default(o.Root, it.catalog.CRD(o.Group, o.Kind))
+	root := apiserver.Default(o.Root, it.catalog.WithoutApps().CRD(o.Group, o.Kind))
 	for _, key := range []string{"labels", "annotations"} {
 		if root.Get("metadata", key).Absent() {
 			root = root.With(&model.Value{Type: model.Map, Implied: true}, "metadata", key)

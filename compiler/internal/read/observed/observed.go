@@ -17,15 +17,15 @@ import (
 
 // A State is what the dumps show. It is safe for concurrent use.
 type State struct {
-	dumps    map[string]*model.Dump // the current ones; nil if none were given
-	previous *previous.Output
-	catalog  *catalog.Catalog
-	kinds    kinds.Table
+	dumps       map[string]*model.Dump // the current ones; nil if none were given
+	previous    *previous.Output
+	definitions *catalog.Definitions
+	kinds       kinds.Table
 }
 
 // New returns the state that the dumps show of an output.
 func New(dumps map[string]*model.Dump, output *previous.Output, objects *catalog.Catalog, table kinds.Table) *State {
-	return &State{dumps: dumps, previous: output, catalog: objects, kinds: table}
+	return &State{dumps: dumps, previous: output, definitions: objects.Definitions(catalog.Offered), kinds: table}
 }
 
 // Current returns the dumps less those that are too old, whose clusters are then unknown.
@@ -66,10 +66,10 @@ func (s *State) Live(id model.ID, c *model.Cluster) (live *model.Object, known b
 	return s.Dump(c).Lookup(id)
 }
 
-// CRD returns the definition of the object's kind: that of the sources, or else
-// the one in c's dump, if any.
+// CRD returns the definition of the object's kind: the one that the sources have for c,
+// or else the one in c's dump, if any.
 func (s *State) CRD(id model.ID, c *model.Cluster) *model.Object {
-	crd := s.catalog.CRD(id.Group, id.Kind)
+	crd := s.definitions.On(id.Group, id.Kind, c)
 	dump := s.Dump(c)
 	if crd != nil || dump == nil || catalog.Builtin(id.Group, id.Kind) {
 		return crd
