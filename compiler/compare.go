@@ -60,7 +60,7 @@ func Rehearse(ctx context.Context, sources *model.Sources, previous *model.Tree,
 	if len(opts.Without) == 0 {
 		return Compile(ctx, sources, previous, opts)
 	}
-	opts.Rollout = false // the whole of the outage, and not its first step
+	opts.Rollout = model.AtOnce // the whole of the outage, and not its first step
 	outage := opts.plain()
 	outage.Check = opts.Check
 	outage.Preview = opts.Preview
@@ -82,7 +82,15 @@ func DiffLoss(ctx context.Context, sources *model.Sources, previous *model.Tree,
 // plain returns the options less what they ask of this one render. The warnings of a
 // side that is only compared with stop nothing.
 func (o Options) plain() Options {
-	return Options{Dumps: o.Dumps, Now: o.Now, MaxAge: o.MaxAge, Rollout: o.Rollout, Migrate: o.Migrate, Preview: true}
+	return Options{
+		Dumps:   o.Dumps,
+		Now:     o.Now,
+		MaxAge:  o.MaxAge,
+		Rollout: o.Rollout,
+		Migrate: o.Migrate,
+		Ahead:   o.Ahead,
+		Preview: true,
+	}
 }
 
 // namedDiff is Diff for what Compile returned.

@@ -96,8 +96,14 @@ func (c *compilation) draft(ctx context.Context, supposed supposition) (*draft, 
 	goals := patch.Apply(decided, diags)
 	bounds.Check(in, goals, diags)
 	plaintext.Check(in, goals, diags)
-	paced := pace.Advance(in, goals, pace.Options{Rollout: opts.Rollout, Finish: names.finishing}, diags)
+	paced := pace.Advance(in, goals, pace.Options{Finish: names.finishing, Preview: opts.Preview}, diags)
 	paced = guard.Defer(in, decided, paced, opts.guarding(names, nil), diags)
+	ahead := opts.Ahead && opts.Preview
+	if ahead {
+		paced = paced.Ahead(in)
+	} else {
+		paced.Tell(diags)
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -115,11 +121,12 @@ func (c *compilation) draft(ctx context.Context, supposed supposition) (*draft, 
 	}
 	plan := newPlan(in, decided, paced)
 	if stop := units.StopMigration(in, opts.Migrate, diags); stop != nil && opts.Preview {
-		guard.Foretell(stop)
+		stop.Foretell()
 	}
 	if sound && len(in.Lost) > 0 {
 		plan.Outage = status.Outage(in, paced.Steps, *diags)
 	}
+	plan.Ahead = ahead
 	if sound {
 		judged := guard.Judge(in, decided, paced, opts.guarding(names, arranged.Forced), diags)
 		plan.Units = arranged.Units
@@ -141,11 +148,11 @@ func (c *compilation) draft(ctx context.Context, supposed supposition) (*draft, 
 func (d *draft) foretell() {
 	for _, diag := range d.log.later {
 		if diag.Severity == model.Error && diag.Code == "removal" {
-			guard.Foretell(diag)
+			diag.Foretell()
 		}
 	}
 	for _, refusal := range d.refusals {
-		guard.Foretell(refusal)
+		refusal.Foretell()
 	}
 	if len(d.refusals) > 0 {
 		d.refusals.Sorted()[0].Caveat = "render will stop, since a cluster would refuse what it gets"

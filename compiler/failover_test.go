@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fleetc/fleetc/compiler"
+	"github.com/fleetc/fleetc/model"
 )
 
 const (
@@ -27,8 +28,12 @@ func failing(t *testing.T, application string) *fleet {
 
 func TestATaintEvicts(t *testing.T) {
 	policy := propagateWeb("propagateDeps: true, " + evenly)
-	t.Run("at once without dumps", func(t *testing.T) {
-		f := divided(t, policy).clusters("a"+outage, "b").render().has(webID, replicas, "b=4").on(settingsID, "b")
+	t.Run("after the grace period without dumps", func(t *testing.T) {
+		f := divided(t, policy).clusters("a"+outage, "b").render().wait(9*time.Minute).render().has(webID, replicas, "a=2 b=4")
+		f.wait(time.Minute).render().has(webID, replicas, "b=4").on(settingsID, "b")
+	})
+	t.Run("at once under rollout: false", func(t *testing.T) {
+		f := divided(t, policy).clusters("a"+outage, "b").render(atOnce).has(webID, replicas, "b=4").on(settingsID, "b")
 		f.clusters("a", "b").render().has(webID, replicas, "b=4") // divided replicas do not return
 	})
 	t.Run("gracefully with them", func(t *testing.T) {
@@ -37,7 +42,7 @@ func TestATaintEvicts(t *testing.T) {
 		f.sync("b").render().has(webID, replicas, "b=4").on(settingsID, "b")
 	})
 	t.Run("but leaves a copy that has nowhere to go", func(t *testing.T) {
-		divided(t, policy).clusters("a"+outage, "b"+outage).render().on(webID, "a b").on(settingsID, "a b").says("removal-waits")
+		divided(t, policy).clusters("a"+outage, "b"+outage).render(atOnce).on(webID, "a b").on(settingsID, "a b").says("removal-waits")
 	})
 }
 
@@ -98,11 +103,12 @@ func TestFailoverExcusesOnlyWhatIsTakenOver(t *testing.T) {
 	for _, graceful := range []bool{false, true} {
 		start := func(spare string) *fleet {
 			f := newFleet(t, "a", "b", "c", "d").set("apps", shop, deployment("web", 1), configMap("settings"))
-			f.config.Guard = "strict"
 			f.set("policy", propagateWeb("propagateDeps: true, "+fmt.Sprintf(fallback, spare))).render()
 			f.clusters("a"+outage, "b"+outage, "c", "d")
 			if graceful {
 				f.sync().render().sync()
+			} else {
+				f.options.Rollout = model.AtOnce
 			}
 			return f
 		}
@@ -115,7 +121,7 @@ func TestTheNamespaceWaits(t *testing.T) {
 	pickTwo := placeShop("policy: {placementType: PickN, numberOfClusters: 2}")
 	f := newFleet(t, "a", "b", "c").set("apps", shop, deployment("web", 1)).set("policy", pickTwo)
 	f.options.Strict = true
-	f.options.Rollout = true
+	f.options.Rollout = model.Stepwise
 	f.render().sync().clusters("a", "b", "c"+outage)
 	f.render().on(webID, "a b").on(shopID, "a b c").says("removal-waits").waitsFor("an approval to remove Namespace shop")
 	if before := f.lock(); f.render().lock() != before {

@@ -79,6 +79,7 @@ func (f *fleet) sources() *model.Sources {
 	if f.dir != "" {
 		sources := source.Load(f.t.Context(), f.dir, source.Options{Revision: inMemory(f.files), OpenRef: f.openRef})
 		sources.Config.AllowRemovals = f.config.AllowRemovals
+		sources.Config.ApprovedStages = f.config.ApprovedStages
 		return sources
 	}
 	sources := &model.Sources{Config: f.config}

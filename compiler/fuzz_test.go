@@ -200,7 +200,7 @@ func load(t *testing.T, files []txtar.File) func(previous *model.Tree) *model.Tr
 		sources.Diagnostics = append(sources.Diagnostics, diags...)
 	}
 	return func(previous *model.Tree) *model.Tree {
-		options.Rollout = previous != nil
+		options.Rollout = model.PacingOf(previous != nil)
 		plan, err := compiler.Compile(t.Context(), sources, previous, options)
 		if err != nil && !errors.Is(err, compiler.ErrFailed) {
 			t.Errorf("Compile: %v", err)

@@ -144,7 +144,7 @@ func TestNoSelectEvicts(t *testing.T) {
 	}
 	f := newFleet(t, "a", "b").set("apps", shop, deployment("web", 1)).set("policy", propagateWeb("placement: {}")).render()
 	f.set("clusters", clusters("NoSelectIfNew")...).render().on(webID, "a b")
-	f.set("clusters", clusters("NoSelect")...).render(allowRemovals).on(webID, "b")
+	f.set("clusters", clusters("NoSelect")...).render(allowRemovals, atOnce).on(webID, "b")
 	f.set("policy", propagateWeb("placement: {clusterTolerations: [{key: k, effect: NoSchedule}]}")).render().on(webID, "a b")
 }
 

@@ -47,8 +47,10 @@ type Options struct {
 	Reschedule    []string // placements that forget their earlier decisions
 	RescheduleAll bool
 
-	Rollout bool     // make one step of each rolling update
-	Finish  []string // placements whose rolling update ends now
+	Rollout model.Pacing
+	Finish  []string // placements whose rolling update or release ends now
+	// Ahead asks a preview for the output once every rollout has ended, in place of the next one.
+	Ahead bool
 }
 
 // DefaultMaxAge is how old a dump may be unless the options say otherwise.
@@ -62,7 +64,7 @@ func NewOptions(config model.Config) Options {
 }
 
 func (o Options) reading() read.Options {
-	return read.Options{Dumps: o.Dumps, Now: o.Now, MaxAge: cmp.Or(o.MaxAge, DefaultMaxAge), Without: o.Without}
+	return read.Options{Dumps: o.Dumps, Now: o.Now, MaxAge: cmp.Or(o.MaxAge, DefaultMaxAge), Rollout: o.Rollout, Without: o.Without}
 }
 
 func (o Options) guarding(n names, forced map[model.ID]model.ClusterSet) guard.Options {

@@ -92,6 +92,7 @@ func newBinding(in *read.Inputs, p *model.Placement, s *pace.Step) *model.Bindin
 		Withheld:    s.Withheld,
 		Deliveries:  s.Deliveries,
 		Holds:       s.Holds,
+		Pace:        s.Pace,
 		Findings:    s.Findings,
 		Updated:     s.Updated,
 		Health:      func(c *model.Cluster) model.Health { return in.Observed.Health(s.Previous, c) },

@@ -100,14 +100,14 @@ func TestARolloutCannotHideASwap(t *testing.T) {
 		"policy: {placementType: PickFixed, clusterNames: [a, b]}, strategy: {rollingUpdate: {maxSurge: 2}}")
 	f := newFleet(t, "a", "b", "c", "d").set("apps", shop, placeShop(""), deployment("web", 1)).set("policy", policy)
 	f.edit("apps", "kind: Namespace, name: shop}]", "kind: Namespace, name: shop, selectionScope: NamespaceOnly}]")
-	f.options.Rollout = true
+	f.options.Rollout = model.Stepwise
 	f.render().edit("policy", "[a, b]", "[c, d]").fails("removal").says("in a later render")
 	f.paste().render().on(webID, "a b c d").sync().render().sync().render().on(webID, "c d").warns()
 }
 
 func TestAnApprovalLastsForItsRolloutAndNoFurther(t *testing.T) {
 	f := newFleet(t, "a", "b", "c", "d").set("apps", shop, configMap("settings"))
-	f.options.Rollout = true
+	f.options.Rollout = model.Stepwise
 	f.set("policy", placeShop("policy: {placementType: PickFixed, clusterNames: [a, b]}")).render()
 	f.edit("policy", "[a, b]", "[c, d]").render().on(shopID, "a b c").says("a later render will remove").paste()
 

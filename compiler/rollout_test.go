@@ -11,7 +11,7 @@ import (
 
 func rolling(t testing.TB, clusters int, budget string) *fleet {
 	f := newFleet(t, names("c", clusters, prod)...).set("apps", shop, deployment("web", 1))
-	f.options.Rollout = true
+	f.options.Rollout = model.Stepwise
 	return f.set("policy", placeShop("policy: {"+requiring("env: prod")+"}, strategy: {rollingUpdate: {"+budget+"}}")).render()
 }
 
@@ -44,10 +44,68 @@ func TestRollingUpdate(t *testing.T) {
 
 	// Two that stay unavailable stall the rest, and the next revision goes to those only.
 	f.sync().tamper("c2", webID, sick).tamper("c3", webID, sick).render().has(webID, version, "c1=v2 c2=v2 c3=v2 c4=v1 c5=v1")
-	f.options.Rollout = false // it stays paced all the same
+	f.options.Rollout = model.WithinBudgets // it stays paced all the same
 	f.edit("apps", "web:v2", "web:v3").render().has(webID, version, "c1=v2 c2=v3 c3=v3 c4=v1 c5=v1")
 	f.sync().render().sync().render().has(webID, version, "c1=v3 c2=v3 c3=v3 c4=v3 c5=v3")
-	f.edit("apps", "web:v3", "web:v4").render().has(webID, version, "c1=v4 c2=v4 c3=v4 c4=v4 c5=v4").reports(model.Note, "not-paced")
+	f.edit("apps", "web:v3", "web:v4").render().has(webID, version, "c1=v4 c2=v4 c3=v4 c4=v4 c5=v4").reports(model.Note)
+}
+
+func atOnce(o *compiler.Options) { o.Rollout = model.AtOnce }
+
+func TestAWrittenBudgetIsNeverIgnored(t *testing.T) {
+	start := func(budget string) *fleet {
+		f := rolling(t, 3, budget)
+		f.options.Rollout = model.WithinBudgets
+		return f
+	}
+	f := start("maxUnavailable: 1").edit("apps", "web:v1", "web:v2").fails("over-budget").says("rollout: true")
+	f.render(atOnce).has(webID, version, "c1=v2 c2=v2 c3=v2")
+	start("maxUnavailable: 100%").edit("apps", "web:v1", "web:v2").render()
+	start("unavailablePeriodSeconds: 5").edit("apps", "web:v1", "web:v2").render()
+	start("maxUnavailable: 0").clusters(names("c", 5, prod)...).render().on(webID, "c1 c2 c3 c4 c5")
+
+	begun := rolling(t, 3, "maxUnavailable: 1").sync().edit("apps", "web:v1", "web:v2").render()
+	begun.render(atOnce).has(webID, version, "c1=v2 c2=v2 c3=v2")
+}
+
+func TestASlowAgentIsNoLicenceToUpdateAll(t *testing.T) {
+	f := rolling(t, 4, "maxUnavailable: 1").sync().edit("apps", "web:v1", "web:v2").render(atOnce)
+	f.edit("apps", "web:v2", "web:v3").render().render().has(webID, version, "c1=v3 c2=v2 c3=v2 c4=v2")
+}
+
+func TestClustersThatAreNotObservedGoLastAndByTime(t *testing.T) {
+	start := func() *fleet {
+		f := rolling(t, 4, "maxUnavailable: 1")
+		f.clusters("c1, observe: false"+prod, "c2, observe: false"+prod, "c3"+prod, "c4"+prod).sync("c3", "c4")
+		return f.edit("apps", "web:v1", "web:v2").render().has(webID, version, "c1=v1 c2=v1 c3=v2 c4=v1").sync("c3").render()
+	}
+	f := start().sync("c4").render().render().has(webID, version, "c1=v2 c2=v1 c3=v2 c4=v2")
+	f.wait(time.Minute).render().has(webID, version, "c1=v2 c2=v2 c3=v2 c4=v2")
+
+	f = start().edit("policy", "maxUnavailable: 1", "maxUnavailable: 3").sync("c4").tamper("c4", webID, sick)
+	f.render().has(webID, version, "c1=v1 c2=v1 c3=v2 c4=v2")
+}
+
+func TestARolloutStopsAtAnyKindThatFails(t *testing.T) {
+	id := model.ID{Group: "example.org", Kind: "Warehouse", Namespace: "shop", Name: "db"}
+	f := rolling(t, 2, "maxUnavailable: 1").set("db", inShop("example.org/v1", "Warehouse", "db")).render(atOnce)
+	status := f.parse([]byte(`{conditions: [{type: Ready, status: "False", reason: DiskFull}]}`), nil)
+	f.sync().edit("apps", "web:v1", "web:v2").render().sync()
+	f.tamper("c1", id, func(root *model.Value) *model.Value { return root.With(status, "status") })
+	f.render().wait(time.Hour).render().has(webID, version, "c1=v2 c2=v1").waitsFor("Warehouse shop/db: DiskFull")
+}
+
+func TestAReviewLooksToTheEndOfARollout(t *testing.T) {
+	f := rolling(t, 3, "maxUnavailable: 1").edit("apps", "web:v1", "web:v2")
+	f.render(ahead).has(webID, version, "c1=v2 c2=v2 c3=v2").waitsFor("no current dump").reports(model.Note)
+	if got, want := f.plan.Placements[0].Bindings[0].Pace, "by a rolling update, to 1 cluster at a time"; got != want {
+		t.Errorf("Pace = %q, want %q", got, want)
+	}
+}
+
+func ahead(o *compiler.Options) {
+	o.Preview = true
+	o.Ahead = true
 }
 
 func TestUnknownClustersAreNotReady(t *testing.T) {
@@ -64,7 +122,7 @@ func TestAnOldDumpDoesNotShowARemoval(t *testing.T) {
 		"of an object": func(f *fleet) { f.set("more") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := rolling(t, 2, "maxUnavailable: 1").set("more", configMap("extra")).render(func(o *compiler.Options) { o.Rollout = false }).sync()
+			f := rolling(t, 2, "maxUnavailable: 1").set("more", configMap("extra")).render(atOnce).sync()
 			f.options.AllowRemovals = true
 			remove(f)
 			if first := f.render().tree; f.render().tree.Clusters.Hash != first.Clusters.Hash {
@@ -79,7 +137,7 @@ func TestAnOldDumpDoesNotShowARemoval(t *testing.T) {
 
 func TestUntrackableObjectsWaitTheirPeriod(t *testing.T) {
 	f := rolling(t, 2, "maxUnavailable: 1, unavailablePeriodSeconds: 90")
-	f.set("more", "{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: web, namespace: shop}}").render(func(o *compiler.Options) { o.Rollout = false })
+	f.set("more", "{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: web, namespace: shop}}").render(atOnce)
 	f.sync().edit("apps", "web:v1", "web:v2").render().sync().render().has(webID, version, "c1=v2 c2=v1")
 	if got, want := f.hold().Until, f.options.Now.Add(90*time.Second); !got.Equal(want) {
 		t.Errorf("it waits until %v, want %v", got, want)
@@ -93,7 +151,7 @@ func TestUntrackableObjectsWaitTheirPeriod(t *testing.T) {
 
 func TestAMoveBringsUpBeforeItTakesDown(t *testing.T) {
 	f := newFleet(t, "a", "b", "c", "d").set("apps", shop, deployment("web", 1))
-	f.options.Rollout = true
+	f.options.Rollout = model.Stepwise
 	f.options.AllowRemovals = true
 	f.set("policy", placeShop("policy: {placementType: PickFixed, clusterNames: [a, b]}, strategy: {rollingUpdate: {maxUnavailable: 0, maxSurge: 1}}")).render().sync()
 	f.edit("policy", "[a, b]", "[c, d]").render().on(webID, "a b c").render().on(webID, "a b c d")
@@ -104,7 +162,7 @@ func TestATypoCannotEmptyTheFleetStepByStep(t *testing.T) {
 	f := newFleet(t, names("c", 8, prod)...).set("shop", shop, strings.Replace(placeShop(""), "name: shop}]", "name: shop, selectionScope: NamespaceOnly}]", 1))
 	f.set("apps", deployment("web", 1), kubeFleet("ResourcePlacement", "web", "resourceSelectors: [{group: apps, version: v1, kind: Deployment}], "+
 		"policy: {placementType: PickN, numberOfClusters: 8, "+requiring("env: prod")+"}"))
-	f.options.Rollout = true
+	f.options.Rollout = model.Stepwise
 	f.render().sync().edit("apps", "env: prod", "env: prd").fails("removal").says("goes from 8 clusters to 0")
 }
 
@@ -135,6 +193,10 @@ func TestTakeover(t *testing.T) {
 	})
 	t.Run("Abort acts only on what is observed", func(t *testing.T) {
 		f := existing(newFleet(t, "a", "b")).set("apps", shop, deployment("web", 1)).set("policy", propagateWeb("")).render().warns("not-taken-over").on(webID, "b")
+		f.options.Dumps = nil
+		f.render().render().warns("not-taken-over").says("when the cluster was last observed").on(webID, "b")
+		gone := *f
+		gone.sync().render().on(webID, "a b")
 		f.set("policy", propagateWeb("conflictResolution: Overwrite")).render().on(webID, "a b")
 	})
 	t.Run("ReportDiff leaves what was delivered", func(t *testing.T) {
@@ -183,7 +245,7 @@ func TestHooksAreNotWaitedFor(t *testing.T) {
 	const hook = `{apiVersion: batch/v1, kind: Job, metadata: {name: migrate, namespace: shop,
   annotations: {helm.sh/hook: pre-upgrade}}, spec: {template: {spec: {containers: [{name: c, image: m}]}}}}`
 	f := rolling(t, 2, "maxUnavailable: 1").set("hook", hook)
-	f.render(func(o *compiler.Options) { o.Rollout = false }).edit("apps", "web:v1", "web:v2")
+	f.render(atOnce).edit("apps", "web:v1", "web:v2")
 	for _, want := range []string{"c1=v2 c2=v1", "c1=v2 c2=v2"} {
 		for _, dump := range f.sync().options.Dumps {
 			delete(dump.Objects, model.ID{Group: "batch", Kind: "Job", Namespace: "shop", Name: "migrate"})

@@ -46,7 +46,7 @@ const tolerations = "[{key: gpu, operator: Exists}]"
 func newCompany(t *testing.T, r *rand.Rand, seen map[string]int) *company {
 	c := &company{fleet: newFleet(t), r: r, seen: seen}
 	c.dir = t.TempDir()
-	c.options.Rollout = r.IntN(2) == 0
+	c.options.Rollout = pick(r, model.Stepwise, model.WithinBudgets)
 	for i := range 4 + r.IntN(5) {
 		c.addCluster(i < 3 || r.IntN(2) == 0)
 	}

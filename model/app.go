@@ -27,9 +27,10 @@ type AppSettings struct {
 	// NoNamespace is set by createNamespace: false.
 	NoNamespace bool
 	// Policy and Strategy are parts of a KubeFleet placement, for that dialect to read,
-	// and After is a list of names. Each is nil if it is left out.
-	Policy, Strategy, After *Value
-	Sync                    Sync
+	// Stages is the name of a staged update strategy, and After is a list of names. Each is
+	// nil if it is left out.
+	Policy, Strategy, Stages, After *Value
+	Sync                            Sync
 }
 
 // An AppBuild is the objects that an entry gives some clusters.

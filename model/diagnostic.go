@@ -67,6 +67,12 @@ func (d *Diagnostic) Hintf(format string, args ...any) *Diagnostic {
 	return d
 }
 
+// Foretell turns an error that stops a render into the note that a preview gives.
+func (d *Diagnostic) Foretell() {
+	d.Severity = Note
+	d.Message = "render would stop: " + d.Message
+}
+
 // Diagnostics collects what a stage has to say. It is not safe for concurrent
 // use: each goroutine fills its own.
 type Diagnostics []*Diagnostic

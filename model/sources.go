@@ -34,25 +34,27 @@ type Document struct {
 // Config is the content of fleetc.yaml. The zero Config is what applies when
 // there is no such file.
 type Config struct {
-	Pos           Pos      // the start of the file; nowhere if there is none
-	Root          *Value   // the file as it is written, to find positions in; nil if there is none
-	Guard         string   // "strict", or ""
-	OneUnit       bool     // units: false
-	Agent         string   // "flux" or "argocd"; "" if clusters may run either
-	Sync          Sync     // for every unit
-	ClusterScoped []string // "Kind" or "Kind.group"
-	Protect       []string // likewise: more kinds that the guard protects
-	Rules         []Rule
-	AllowRemovals []RemovalApproval
-	Ignore        []Waiver
-	Contexts      map[string]string // kubectl context by cluster name
+	Pos            Pos      // the start of the file; nowhere if there is none
+	Root           *Value   // the file as it is written, to find positions in; nil if there is none
+	Guard          string   // "strict", or ""
+	OneUnit        bool     // units: false
+	Agent          string   // "flux" or "argocd"; "" if clusters may run either
+	Sync           Sync     // for every unit
+	ClusterScoped  []string // "Kind" or "Kind.group"
+	Protect        []string // likewise: more kinds that the guard protects
+	Rules          []Rule
+	AllowRemovals  []RemovalApproval
+	ApprovedStages []StageApproval
+	Ignore         []Waiver
+	Contexts       map[string]string // kubectl context by cluster name
 
 	// The rest mirrors the flags of the same names. Paths have been joined to
 	// the folder of fleetc.yaml.
 	Inventory, Out, Observed     string
 	Branch, Remote, SourceBranch string
 	MaxAge                       string // a valid Go duration, or ""
-	Strict, Rollout              bool
+	Rollout                      Pacing
+	Strict                       bool
 	Migrate                      bool
 }
 

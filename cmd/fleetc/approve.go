@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fleetc/fleetc/cmd/fleetc/internal/approve"
+	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/renderers/reports"
 )
 
@@ -17,18 +18,20 @@ func approveCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "approve",
 		ArgsUsage: "[DIR]",
-		Usage:     "add the approvals that a change's removals need to fleetc.yaml",
+		Usage:     "approve a change's removals, or a stage that waits, in fleetc.yaml",
 		Description: "Lists what the change removes, and adds entries to allowRemovals that cover\n" +
-			"just that. Commit them with the change. The rest of the file stays as it is.\n\n" +
+			"just that. Commit them with the change. The rest of the file stays as it is.\n" +
+			"If no removal needs approval, it approves the stage that a release waits at. Name\n" +
+			"the placement with --only if several wait.\n\n" +
 			"Examples:\n" +
 			"  fleetc approve fleet\n" +
-			"  fleetc approve --branch rendered --fetch",
+			"  fleetc approve --branch rendered --fetch --only shop",
 		Flags:  compileFlags(),
-		Action: withSession(approveRemovals),
+		Action: withSession(approveWhatWaits),
 	}
 }
 
-func approveRemovals(_ *cli.Context, s *session) error {
+func approveWhatWaits(_ *cli.Context, s *session) error {
 	sources, previous, err := s.read()
 	if err != nil {
 		return err
@@ -51,20 +54,69 @@ func approveRemovals(_ *cli.Context, s *session) error {
 	}
 	s.progress.stop()
 
+	path := filepath.Join(s.dir, "fleetc.yaml")
+	waiting := waitingRuns(plan)
 	entries := slices.Concat(plan.Approvals, plan.Advised)
 	switch {
 	case len(plan.Doubted) > 0:
 		return errors.New("nothing was approved, since a cluster seems to be renamed: settle that first")
-	case len(entries) == 0:
+	case len(entries) > 0:
+		return s.approveRemovals(path, entries, waiting)
+	case len(waiting) == 1:
+		return s.approveStage(path, *waiting[0].run.Gate)
+	case len(waiting) > 1:
+		return fmt.Errorf("nothing was approved, since several stages wait; choose one:%s", describeWaiting(waiting))
+	default:
 		_, err = fmt.Fprintln(s.stdout, "Nothing needs approval")
 		return err
 	}
-	path := filepath.Join(s.dir, "fleetc.yaml")
+}
+
+// A waitingRun is one that has come to a gate.
+type waitingRun struct {
+	placement model.ID
+	run       *model.Run
+}
+
+func waitingRuns(plan *model.Plan) (waiting []waitingRun) {
+	for _, p := range plan.Placements {
+		for _, run := range p.Runs {
+			if run.Gate != nil {
+				waiting = append(waiting, waitingRun{p.ID, run})
+			}
+		}
+	}
+	return waiting
+}
+
+func describeWaiting(waiting []waitingRun) string {
+	var text strings.Builder
+	for _, w := range waiting {
+		name := strings.ReplaceAll(w.placement.Kind+"/"+w.placement.Namespace+"/"+w.placement.Name, "//", "/")
+		fmt.Fprintf(&text, "\n  fleetc approve --only %s   # %s", name, w.run.Message)
+	}
+	return text.String()
+}
+
+// approveRemovals leaves the stages alone: whoever approves a removal may not know of them.
+func (s *session) approveRemovals(path string, entries []string, waiting []waitingRun) error {
 	if err := approve.Removals(path, entries); err != nil {
 		return err
 	}
 	// An entry has every character that is not printable as an escape.
-	_, err = fmt.Fprintf(s.stdout, "Added to allowRemovals in %s:\n  - %s\n",
-		reports.Inert(path), strings.Join(entries, "\n  - "))
+	report := fmt.Sprintf("Added to allowRemovals in %s:\n  - %s\n", reports.Inert(path), strings.Join(entries, "\n  - "))
+	if len(waiting) > 0 {
+		report += "No stage was approved. To approve one too:" + reports.Inert(describeWaiting(waiting)) + "\n"
+	}
+	_, err := fmt.Fprint(s.stdout, report)
+	return err
+}
+
+func (s *session) approveStage(path string, gate model.StageApproval) error {
+	entry, err := approve.Stage(path, gate)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(s.stdout, "Added to approvedStages in %s:\n  - %s\n", reports.Inert(path), entry)
 	return err
 }

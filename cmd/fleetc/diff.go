@@ -18,7 +18,7 @@ func diffCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "diff",
 		ArgsUsage: "[DIR]",
-		Usage:     "show what render would change",
+		Usage:     "show all that a change will do to the clusters",
 		Description: "Shows removals first, then moves and replica counts, then content. A change that\n" +
 			"many clusters get is shown once. Secrets are never shown. Writes nothing.\n\n" +
 			"Examples:\n" +
@@ -35,6 +35,7 @@ func diffCommand() *cli.Command {
 				Usage: "compare each cluster with the manifests or kustomization in `DIR`, where ${cluster} is its name",
 			}),
 			withoutClusterFlag(),
+			switchFlag("", "step", "show only what the next render does, and not where its rollouts end"),
 			switchFlag("", "exit-code", "exit with status 3 if any cluster changes"),
 		),
 		Action: withSession(diff),
@@ -57,6 +58,7 @@ func diff(c *cli.Context, s *session) error {
 		return usagef("--against cannot be empty")
 	}
 	s.options.Preview = true
+	s.options.Ahead = !c.Bool("step")
 	sources, previous, err := s.read()
 	if err != nil {
 		return err

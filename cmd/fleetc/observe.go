@@ -106,7 +106,7 @@ func (s *session) compileUnobserved(sources *model.Sources, previous *model.Tree
 	s.options.Preview = true
 	s.options.Check = false
 	s.options.Strict = false
-	s.options.Rollout = false
+	s.options.Rollout = model.AtOnce
 	plan, err := s.compile(sources, previous)
 	if plan != nil {
 		plan.Diagnostics = slices.DeleteFunc(plan.Diagnostics, func(d *model.Diagnostic) bool {

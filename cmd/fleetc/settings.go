@@ -35,12 +35,14 @@ func settings(c *cli.Context, config model.Config) (model.Config, error) {
 	}
 	for name, setting := range map[string]*bool{
 		"strict":  &config.Strict,
-		"rollout": &config.Rollout,
 		"migrate": &config.Migrate,
 	} {
 		if c.IsSet(name) {
 			*setting = c.Bool(name)
 		}
+	}
+	if c.IsSet("rollout") {
+		config.Rollout = model.PacingOf(c.Bool("rollout"))
 	}
 	// Without --push, a source branch is the one that has the folder.
 	if c.IsSet("source-branch") && !c.Bool("push") && config.Branch == "" {

@@ -114,7 +114,7 @@ func (r *recording) try(migrate bool) error {
 	r.check(err)
 	defer func() { r.check(out.Close()) }()
 	sources := source.Load(r.Context(), r.path("fleet"), source.Options{})
-	options := compiler.Options{Dumps: dumps, Now: r.now, Rollout: true, Migrate: migrate}
+	options := compiler.Options{Dumps: dumps, Now: r.now, Rollout: model.Stepwise, Migrate: migrate}
 	plan, err := compiler.Compile(r.Context(), sources, out.Tree(), options)
 	if err != nil && plan != nil {
 		return fmt.Errorf("%w: %v", err, plan.Diagnostics)

@@ -40,7 +40,7 @@ func DiffJSON(w io.Writer, d *model.Diff) (err error) {
 			return jsonRegrouping{filesOf(r.Objects, r.On, nil), r.From, r.To}
 		}),
 		Holds: mapped(d.Holds, func(h model.DiffHold) jsonHold {
-			return jsonHold{jsonIDs(h.Placements), h.On.Clusters.Names(), h.Reason, h.WaitsFor}
+			return jsonHold{jsonIDs(h.Placements), h.On.Clusters.Names(), h.Reason, h.WaitsFor, h.Pace}
 		}),
 		Patches:     mapped(patches, newJSONPatch),
 		Counts:      jsonCounts(d.Counts),
@@ -182,6 +182,7 @@ type jsonHold struct {
 	Clusters   []string         `json:"clusters"`
 	Reason     model.HoldReason `json:"reason"`
 	WaitsFor   string           `json:"waitsFor"`
+	Pace       string           `json:"pace,omitempty"`
 }
 
 type jsonCounts struct {

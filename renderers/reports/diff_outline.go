@@ -61,7 +61,7 @@ func (o outliner) outline(d *model.Diff) []diffSection {
 		{"Changed", mapped(d.Changes, o.change)},
 		{"New", slices.Concat(o.additions(d.Additions), mapped(d.Variations, o.variation))},
 		{"Units", mapped(d.Regroupings, o.regrouping)},
-		{"Held back", mapped(d.Holds, o.hold)},
+		{"Delivery", mapped(d.Holds, o.hold)},
 	}, func(s diffSection) bool { return len(s.entries) == 0 })
 }
 
@@ -291,10 +291,12 @@ func (o outliner) addition(a model.Addition) diffEntry {
 }
 
 func (o outliner) hold(h model.DiffHold) diffEntry {
-	return diffEntry{
-		title:   o.objects(h.Placements, namedObjects) + " on " + o.reach(h.On),
-		details: []diffDetail{{text: fmt.Sprintf("%s: waits for %s", h.Reason, o.prose(h.WaitsFor))}},
+	title := o.objects(h.Placements, namedObjects)
+	if h.Pace != "" {
+		title += ", " + o.prose(h.Pace)
 	}
+	waits := fmt.Sprintf("the next render holds back %s, and waits for %s", o.reach(h.On), o.prose(h.WaitsFor))
+	return diffEntry{title: title, details: []diffDetail{{text: waits}}}
 }
 
 // limited words up to limit items, or all if that is zero, and counts the rest.

@@ -13,6 +13,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/override"
 	"github.com/fleetc/fleetc/compiler/internal/read"
+	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
 )
 
@@ -48,6 +49,9 @@ type Result struct {
 	// The rest is what a hub lends to the placements of no hub.
 	Rounds []func(o *model.Object, placement model.ID) []override.Round // its overrides
 	Runs   map[model.ID][]*Run                                          // its staged runs, by placement
+	// Release returns the run that each change of a placement starts. The value names its
+	// strategy, and a fault in it goes to the decoder.
+	Release func(placement model.ID, strategy *model.Value, d *decode.Decoder) *Run
 }
 
 // AppID returns the identity of an app as a placement.
@@ -93,6 +97,9 @@ func Join(results ...*Result) *Result {
 		maps.Copy(all.Enveloped, r.Enveloped)
 		all.Rounds = append(all.Rounds, r.Rounds...)
 		maps.Copy(all.Runs, r.Runs)
+		if r.Release != nil {
+			all.Release = r.Release
+		}
 		maps.Copy(all.Touches, r.Touches)
 		for id, reason := range r.Skipped {
 			all.Skipped[id] = cmp.Or(all.Skipped[id], reason)

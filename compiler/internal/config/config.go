@@ -56,22 +56,23 @@ type writtenFile struct {
 	APIVersion string `field:"apiVersion,required" oneof:"fleetc.dev/v1"`
 	Kind       string `field:"kind,required" oneof:"Config"`
 
-	Vars          []writtenVars     `field:"vars"`
-	Apps          []writtenEntry    `field:"apps"`
-	Sources       []writtenSource   `field:"sources" min:"1"`
-	Exclude       []string          `field:"exclude"`
-	ClusterScoped []string          `field:"clusterScoped"`
-	Protect       []string          `field:"protect"`
-	AllowRemovals []writtenApproval `field:"allowRemovals"`
-	Ignore        []writtenWaiver   `field:"ignore"`
-	Contexts      map[string]string `field:"contexts"`
-	Guard         string            `field:"guard" oneof:"strict relaxed"`
-	Units         bool              `field:"units"`
-	Agent         string            `field:"agent" oneof:"flux argocd"`
-	Flux          writtenFlux       `field:"flux"`
-	ArgoCD        writtenArgoCD     `field:"argocd"`
-	Migrate       bool              `field:"migrate"`
-	Rules         []writtenRule     `field:"rules"`
+	Vars           []writtenVars     `field:"vars"`
+	Apps           []writtenEntry    `field:"apps"`
+	Sources        []writtenSource   `field:"sources" min:"1"`
+	Exclude        []string          `field:"exclude"`
+	ClusterScoped  []string          `field:"clusterScoped"`
+	Protect        []string          `field:"protect"`
+	AllowRemovals  []writtenApproval `field:"allowRemovals"`
+	ApprovedStages []writtenStage    `field:"approvedStages"`
+	Ignore         []writtenWaiver   `field:"ignore"`
+	Contexts       map[string]string `field:"contexts"`
+	Guard          string            `field:"guard" oneof:"strict relaxed"`
+	Units          bool              `field:"units"`
+	Agent          string            `field:"agent" oneof:"flux argocd"`
+	Flux           writtenFlux       `field:"flux"`
+	ArgoCD         writtenArgoCD     `field:"argocd"`
+	Migrate        bool              `field:"migrate"`
+	Rules          []writtenRule     `field:"rules"`
 
 	Inventory    string `field:"inventory"`
 	Out          string `field:"out"`

@@ -28,6 +28,7 @@ type writtenEntry struct {
 	Allow      *model.Value   `field:"allow"`
 	Policy     *model.Value   `field:"policy"`
 	Strategy   *model.Value   `field:"strategy"`
+	Stages     string         `field:"stages"`
 	After      []string       `field:"after"`
 	Flux       writtenFlux    `field:"flux"`
 	ArgoCD     writtenArgoCD  `field:"argocd"`
@@ -124,6 +125,9 @@ func (r reader) appSettings(w writtenEntry) model.AppSettings {
 	if w.Has("strategy") {
 		s.Strategy = w.Strategy
 	}
+	if w.Has("stages") {
+		s.Stages = w.At("stages")
+	}
 	if w.After != nil {
 		s.After = w.At("after")
 	}
@@ -150,7 +154,7 @@ func (r reader) expression(w writtenEntry, key, text string) *substitute.Express
 
 // checkKeys reports the keys that need or exclude each other.
 func (r reader) checkKeys(w writtenEntry) {
-	r.refuseBlank(w.Value, "ref", "namespace", "policy", "strategy", "values", "substitute")
+	r.refuseBlank(w.Value, "ref", "namespace", "policy", "strategy", "stages", "values", "substitute")
 	for _, keys := range [][2]string{{"path", "chart"}, {"clusters", "policy"}} {
 		if w.Has(keys[0]) && w.Has(keys[1]) {
 			r.d.Errorf(w.At(keys[1]), "conflicting-fields", "%s and %s exclude each other", keys[0], keys[1]).

@@ -19,6 +19,14 @@ type writtenApproval struct {
 	Name      string `field:"name"`
 }
 
+type writtenStage struct {
+	decode.Node
+	Run     string `field:"run,required"`
+	Content string `field:"content,required"`
+	Before  string `field:"before"`
+	After   string `field:"after"`
+}
+
 type writtenWaiver struct {
 	decode.Node
 	Code string `field:"code,required"`
@@ -43,10 +51,15 @@ func (r reader) settings(f *writtenFile) model.Config {
 		SourceBranch:  f.SourceBranch,
 		MaxAge:        f.MaxAge,
 		Strict:        f.Strict,
-		Rollout:       f.Rollout,
 	}
 	for _, entry := range f.AllowRemovals {
 		s.AllowRemovals = append(s.AllowRemovals, r.approval(entry))
+	}
+	if f.Has("rollout") {
+		s.Rollout = model.PacingOf(f.Rollout)
+	}
+	for _, entry := range f.ApprovedStages {
+		s.ApprovedStages = append(s.ApprovedStages, r.stageApproval(entry))
 	}
 	for _, entry := range f.Ignore {
 		s.Ignore = append(s.Ignore, r.waiver(entry))
@@ -91,6 +104,14 @@ func (r reader) approval(entry writtenApproval) model.RemovalApproval {
 		Namespace: r.glob(v.Get("namespace")),
 		Name:      r.glob(v.Get("name")),
 	}
+}
+
+func (r reader) stageApproval(entry writtenStage) model.StageApproval {
+	if entry.Value != nil && (entry.Before == "") == (entry.After == "") {
+		r.d.Errorf(entry.Value, "invalid-value", "an entry of approvedStages names one stage, under before or after").
+			Hintf("fleetc approve writes the entry")
+	}
+	return model.StageApproval{Run: entry.Run, Content: entry.Content, Before: entry.Before, After: entry.After}
 }
 
 func (r reader) waiver(entry writtenWaiver) model.Waiver {

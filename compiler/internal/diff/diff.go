@@ -118,6 +118,7 @@ func (c *comparison) listHolds() {
 	type wait struct {
 		reason   model.HoldReason
 		waitsFor string
+		pace     string
 	}
 	type story struct {
 		wait
@@ -128,27 +129,32 @@ func (c *comparison) listHolds() {
 		var waits groups[wait, model.Hold]
 		for _, b := range p.Bindings {
 			for _, h := range b.Holds {
-				merged := waits.at(wait{h.Reason, h.WaitsFor}, h)
+				merged := waits.at(wait{h.Reason, h.WaitsFor, b.Pace}, h)
 				merged.Clusters = merged.Clusters.Union(h.Clusters)
 			}
 		}
 		for _, h := range waits.list {
+			pace := ""
+			if h.Reason == model.HeldRolling || h.Reason == model.HeldStaged {
+				pace = p.Bindings[0].Pace // a placement that is paced has only one
+			}
 			on := c.fleet.own(h.Clusters)
-			first := model.DiffHold{On: c.fleet.reach(on), Reason: h.Reason, WaitsFor: h.WaitsFor}
-			hold := stories.at(story{wait{h.Reason, h.WaitsFor}, keyOf(on)}, first)
+			first := model.DiffHold{On: c.fleet.reach(on), Reason: h.Reason, WaitsFor: h.WaitsFor, Pace: pace}
+			hold := stories.at(story{wait{h.Reason, h.WaitsFor, pace}, keyOf(on)}, first)
 			hold.Placements = append(hold.Placements, p.ID)
 		}
 	}
 	c.diff.Holds = stories.list
+	c.diff.Ahead = c.plan.Ahead
 }
 
-// listDiagnostics leaves out the guard's note if the removals and the approvals say
-// all that it does.
+// listDiagnostics leaves out the note on holds, and the guard's if the removals and the
+// approvals say all that it does.
 func (c *comparison) listDiagnostics() {
 	d := c.diff
 	showsBlocked := len(d.Removals) > 0 && d.Removals[0].State == model.RemovalBlocked
 	d.Diagnostics = slices.DeleteFunc(slices.Clone(c.plan.Diagnostics), func(diag *model.Diagnostic) bool {
-		return diag.InDiff && diag.Caveat == "" && showsBlocked
+		return diag.Code == "held" || (diag.InDiff && diag.Caveat == "" && showsBlocked)
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetc/fleetc/compiler/internal/guard"
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/words"
@@ -22,7 +21,7 @@ func findHandEdits(before *previous.Output, next *model.Tree, opts Options, diag
 			"the folder of cluster %s was changed since the last render", e.name).
 			Hintf("move the change into the sources if it is wanted, then render with --overwrite")
 		if opts.Preview {
-			guard.Foretell(diag)
+			diag.Foretell()
 		}
 		if i == 0 {
 			folders := words.Count(len(edits), "cluster folder")

@@ -36,6 +36,8 @@ func Tree(
 		Bindings:  paced.Records.Bindings,
 		Objects:   paced.Records.Objects,
 		Runs:      paced.Records.Runs,
+		Refused:   paced.Records.Refused,
+		Approved:  paced.Records.Approved,
 		Requests:  decided.Verdicts(),
 		Approvals: judged.Record,
 		Tainting:  in.Tainting,
@@ -115,10 +117,8 @@ func state(before *previous.Output, records pace.Records, unmarked []*model.Blob
 		named[blob.Hash] = true
 	}
 	for _, run := range records.Runs {
-		for _, files := range run.Pending {
-			for _, f := range files {
-				named[f.Blob] = true
-			}
+		for _, f := range run.Files() {
+			named[f.Blob] = true
 		}
 	}
 	for _, object := range records.Objects {

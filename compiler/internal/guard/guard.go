@@ -76,12 +76,6 @@ func Judge(
 	return j
 }
 
-// Foretell turns an error that stops a render into the note that a preview gives.
-func Foretell(d *model.Diagnostic) {
-	d.Severity = model.Note
-	d.Message = "render would stop: " + d.Message
-}
-
 // retired returns the clusters that have left the inventory and keep a folder.
 func (g *judge) retired() model.ClusterSet {
 	retired := g.in.Clusters.Minus(g.in.Fleet.All).Minus(g.opts.Forgotten)

@@ -47,7 +47,7 @@ func (g *judge) inputsLostBy(key model.ID, record *lock.Binding) (hazards []haza
 		if after[s] == nil {
 			after[s] = inputsByCluster(s.Inputs)
 		}
-		lost := before[c].lostIn(after[s][c])
+		lost := before[c].lostIn(after[s][c], g.steps[key] == nil)
 		// A lost pin lets through whatever is merged later. Any other loss is
 		// harmless if the cluster gets the same objects, as after moving a folder.
 		if len(lost) > 0 && lost[0].kind != pinKind && !g.buildChanges(record, s, c) {
@@ -118,8 +118,9 @@ func (in inputs) like(other lock.Input) (lock.Input, bool) {
 
 const pinKind = "Pin"
 
-// lostIn returns those of the inputs that a later build lacks. A lost pin comes first.
-func (in inputs) lostIn(now inputs) (lost []lostInput) {
+// lostIn returns those of the inputs that a later build lacks. A lost pin comes first. An app
+// that is renamed or merged may take its files along to another folder.
+func (in inputs) lostIn(now inputs, renamed bool) (lost []lostInput) {
 	if pin := in.first(model.InputPin); pin.Name != "" && now.first(model.InputPin).Name == "" {
 		lost = append(lost, lostInput{pinKind, "its pin " + pin.Name, "it would follow the working tree"})
 	}
@@ -128,7 +129,8 @@ func (in inputs) lostIn(now inputs) (lost []lostInput) {
 	next := now.first(model.InputPath, model.InputChart)
 	// A new entry or path that goes before the old one leaves that in place behind it.
 	gainsPath := cmp.Or(entries, cmp.Compare(next.Layers, source.Layers)) > 0
-	if next.Name != source.Name && !gainsPath {
+	moved := renamed && next.Layers >= source.Layers
+	if next.Name != source.Name && !gainsPath && !moved {
 		what := fmt.Sprintf("its %s %s", source.Kind, source.Name)
 		lost = append(lost, lostInput{"Path", what, "it would be built from " + next.Name})
 	}

@@ -115,7 +115,7 @@ func (g *judge) findHeirs(key model.ID) map[*model.Cluster]*pace.Step {
 	for _, id := range sortedIDs(delivered) {
 		offers := slices.DeleteFunc(slices.Clone(g.offers()[id]), func(o offer) bool { return o.step.Frozen })
 		for _, o := range offers {
-			for _, c := range o.delivery.Clusters.Intersect(delivered[id]).Minus(o.step.Previous.Delivered[id]) {
+			for _, c := range o.delivery.Clusters.Intersect(delivered[id]).Minus(g.in.Previous.Lock.Binding(o.step.Key).Delivered[id]) {
 				heirs[c] = o.step
 			}
 		}

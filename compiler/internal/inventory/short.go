@@ -29,6 +29,7 @@ type shortCluster struct {
 	Allocated   quantities              `field:"allocated"`
 	Properties  map[string]*model.Value `field:"properties"`
 	Context     string                  `field:"context"`
+	Observe     *bool                   `field:"observe"`
 
 	KubernetesVersion *model.Value `field:"kubernetesVersion"`
 	APIVersions       []string     `field:"apiVersions"`
@@ -67,6 +68,7 @@ func (s shortCluster) read(d *decode.Decoder) *model.Cluster {
 		Form:        "Inventory",
 		Labels:      s.Labels,
 		Context:     s.Context,
+		Unobserved:  s.Observe != nil && !*s.Observe,
 		Taints:      readTaints(d, s.Taints, model.NoSchedule, model.NoExecute),
 		Provider:    s.Provider,
 		Region:      s.Region,

@@ -37,6 +37,8 @@ type Binding struct {
 	// HandedOver is where a hub has delivered the present content before the first
 	// render. It is never stored.
 	HandedOver model.ClusterSet
+	// Donors are the bindings whose objects pass to this one in this render. They are never stored.
+	Donors []model.ID
 
 	Paced     bool       `lock:"paced"` // a rolling update is under way
 	Timers    Timers     `lock:"timers"`

@@ -20,7 +20,12 @@ type Lock struct {
 	Bindings map[model.ID]*Binding `lock:"bindings"`
 	Objects  map[model.ID]*Object  `lock:"objects"`
 	Runs     map[model.ID]*Run     `lock:"runs"`
-	Tainting Tainting              `lock:"taintPolicies"`
+	// Refused is where a dump has shown an object that may not be taken over. It stays
+	// out of those clusters until a dump shows otherwise.
+	Refused map[model.ID]model.ClusterSet `lock:"refused"`
+	// Approved has the content that each ApprovalRequest without one was first seen with.
+	Approved map[model.ID]string `lock:"approvalRequests"`
+	Tainting Tainting            `lock:"taintPolicies"`
 	Requests
 	Approvals
 	Layout

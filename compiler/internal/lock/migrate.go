@@ -17,6 +17,9 @@ func migrate(root *model.Value, format int) *model.Value {
 	if units := root.Get("units"); units != nil {
 		root = root.With(cmp.Or(units.Get("named"), model.NewMap()), "units")
 	}
+	root = rewriteEach(root, "runs", func(run *model.Value) *model.Value {
+		return run.With(model.NewString("earlier"), "content") // no later run has that hash
+	})
 	// The guard is now strict for every binding.
 	return rewriteEach(root, "bindings", func(binding *model.Value) *model.Value {
 		return binding.Without("strictGuard")

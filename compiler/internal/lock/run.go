@@ -6,12 +6,15 @@ import (
 	"github.com/fleetc/fleetc/model"
 )
 
-// A Run is a staged update run, frozen when it was first seen.
+// A Run is a staged update run, frozen when it was first seen. That of a release has
+// its placement's key, and is forgotten when it ends.
 type Run struct {
 	Placement model.ID `lock:"placement"`
 	Strategy  string   `lock:"strategy"`
 	Outcome   string   `lock:"outcome"` // "", "succeeded", or why it failed
 	Begun     bool     `lock:"begun"`
+	// Content is a hash of what it began with, to which its approvals are bound.
+	Content string `lock:"content"`
 	// Premise is the hash of the scheduling policy and the apply strategy.
 	Premise string           `lock:"premise"`
 	Stages  []Stage          `lock:"stages"`
@@ -21,6 +24,19 @@ type Run struct {
 	// Sources is a hash of the objects and overrides that Pending was made from. It
 	// is empty without overrides.
 	Sources string `lock:"sources"`
+	// Released names, like Pending, what the last finished release gave each cluster.
+	// Only a release has it.
+	Released map[model.ID][]File `lock:"released"`
+}
+
+// Files returns all the content that the run names, in no order.
+func (r *Run) Files() (all []File) {
+	for _, byObject := range []map[model.ID][]File{r.Pending, r.Released} {
+		for _, files := range byObject {
+			all = append(all, files...)
+		}
+	}
+	return all
 }
 
 // A Stage is one stage of a run, and how far it is.

@@ -82,6 +82,10 @@ func (s *step) recordChanges() {
 	}
 	var changed map[model.ID]model.ClusterSet
 	for _, c := range s.changes() {
+		c.clusters = c.clusters.Filter(isObserved)
+		if len(c.clusters) == 0 {
+			continue
+		}
 		if c.after == nil {
 			s.recordWithdrawn(c)
 		} else if s.recordUnseen(c) {
@@ -106,6 +110,8 @@ func (s *step) recordChanges() {
 		}
 	}
 }
+
+func isObserved(c *model.Cluster) bool { return !c.Unobserved }
 
 func (s *step) recordWithdrawn(c change) {
 	root := s.in.Previous.Root(c.before)

@@ -62,7 +62,7 @@ func noteStillNeeded(p *model.Placement, container, user model.ID, on model.Clus
 func unwantedContainers(in *read.Inputs, steps []*Step) *departures {
 	objects := map[model.ID]model.ClusterSet{}
 	for id, clusters := range in.Previous.Delivered() {
-		if id.Is("", "Namespace") || isCRD(id) {
+		if isContainer(id) {
 			objects[id] = clusters
 		}
 	}

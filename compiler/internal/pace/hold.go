@@ -7,7 +7,6 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/layout"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/model"
-	"github.com/fleetc/fleetc/model/words"
 )
 
 // hold gives the clusters their previous bytes in place of the deliveries. The
@@ -23,17 +22,6 @@ func (s *step) hold(h model.Hold) {
 	for _, id := range slices.SortedFunc(maps.Keys(s.Previous.Delivered), model.ID.Compare) {
 		s.deliver(id, s.in.Previous.Variants(id, s.Previous.Delivered[id].Intersect(h.Clusters)))
 	}
-}
-
-// holdBack is hold with a note that says what the rollout waits for.
-func (s *step) holdBack(h model.Hold) {
-	if len(h.Clusters) == 0 {
-		return
-	}
-	s.hold(h)
-	p := s.Placement
-	s.diags.Notef(p.Pos, "held", "%s holds back %s, and waits for %s", p.ID, words.Clusters(h.Clusters), h.WaitsFor).
-		About(p.ID)
 }
 
 // withdraw takes all deliveries off the clusters.

@@ -7,7 +7,6 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/model"
-	"github.com/fleetc/fleetc/model/words"
 )
 
 // References returns the objects that a delivered file names. One may be listed twice.
@@ -34,9 +33,34 @@ func keepNeeded(in *read.Inputs, steps []*Step, diags *model.Diagnostics) []*Ste
 	gone := newDepartures(in, steps)
 	steps = slices.Clone(steps)
 	for i, from := range steps {
-		if needed := gone.neededBy(from, diags); len(needed) > 0 {
+		if needed, stays := gone.neededBy(from); len(needed) > 0 {
 			s := newStep(in, *from, diags)
 			s.keep(needed)
+			s.stays = slices.Concat(s.stays, stays)
+			steps[i] = s.Step
+		}
+	}
+	return steps
+}
+
+// keepWanted returns the steps, each with the previous files of what it wants on a
+// cluster and nothing would deliver there. That is so of an object which passes to it
+// while it is held, or which the run under way began without.
+func keepWanted(in *read.Inputs, steps []*Step, diags *model.Diagnostics) []*Step {
+	isBehind := func(s *Step) bool { return len(s.Holds)+len(s.Runs) > 0 }
+	if !slices.ContainsFunc(steps, isBehind) {
+		return steps
+	}
+	gone := newDepartures(in, steps).objects
+	steps = slices.Clone(steps)
+	for i, from := range steps {
+		var wanted map[model.ID]model.ClusterSet
+		for _, d := range from.Wanted {
+			note(&wanted, d.ID, gone[d.ID].Intersect(d.Clusters))
+		}
+		if len(wanted) > 0 {
+			s := newStep(in, *from, diags)
+			s.keep(wanted)
 			steps[i] = s.Step
 		}
 	}
@@ -86,7 +110,13 @@ func (gone *departures) around(id model.ID) []model.ID {
 	return []model.ID{namespaceOf(id), gone.crds[model.ID{Group: id.Group, Kind: id.Kind}]}
 }
 
-func (gone *departures) neededBy(s *Step, diags *model.Diagnostics) (needed map[model.ID]model.ClusterSet) {
+// A stay is an object that is kept on some clusters for a held one that uses it.
+type stay struct {
+	id, user model.ID
+	clusters model.ClusterSet
+}
+
+func (gone *departures) neededBy(s *Step) (needed map[model.ID]model.ClusterSet, stays []stay) {
 	for _, d := range s.Deliveries {
 		var ofObject map[model.ID]model.ClusterSet
 		for _, v := range d.Variants {
@@ -97,14 +127,12 @@ func (gone *departures) neededBy(s *Step, diags *model.Diagnostics) (needed map[
 				note(&ofObject, id, gone.objects[id].Intersect(v.Clusters).Minus(needed[id]))
 			}
 		}
-		for id, clusters := range ofObject {
-			note(&needed, id, clusters)
-			diags.Notef(s.Placement.Pos, "held", "%s stays on %s for as long as %s is held there",
-				id, words.Clusters(clusters), d.ID).
-				About(s.Placement.ID)
+		for _, id := range slices.SortedFunc(maps.Keys(ofObject), model.ID.Compare) {
+			note(&needed, id, ofObject[id])
+			stays = append(stays, stay{id, d.ID, ofObject[id]})
 		}
 	}
-	return needed
+	return needed, stays
 }
 
 func namespaceOf(id model.ID) model.ID { return model.ID{Kind: "Namespace", Name: id.Namespace} }

@@ -14,10 +14,11 @@ import (
 	"github.com/fleetc/fleetc/model/parallel"
 )
 
-// Options are what the user asked of rolling updates.
+// Options are what the user asked of rollouts.
 type Options struct {
-	Rollout bool              // make one step of each
-	Finish  map[model.ID]bool // the placements that make all their steps now
+	Finish map[model.ID]bool // the placements that make all their steps now
+	// Preview has a change that exceeds its budget pass with a note.
+	Preview bool
 }
 
 // A Result is what this render delivers.
@@ -35,6 +36,7 @@ type Step struct {
 	Holds      []model.Hold
 	Findings   []model.Finding
 	Runs       []*model.Run
+	Pace       string
 	Updated    func() model.ClusterSet
 
 	// FailingOver holds the clusters that it leaves by failover or eviction, now or
@@ -48,7 +50,7 @@ type Step struct {
 
 // Advance takes a step towards each goal.
 func Advance(in *read.Inputs, goals []*patch.Goal, opts Options, diags *model.Diagnostics) *Result {
-	steps := parallel.Map(goals, diags, func(goal *patch.Goal, diags *model.Diagnostics) *Step {
+	steps := parallel.Map(inherit(in, goals), diags, func(goal *patch.Goal, diags *model.Diagnostics) *Step {
 		s := newStep(in, Step{Goal: *goal, Deliveries: goal.Wanted}, diags)
 		if goal.Frozen {
 			s.freeze()
@@ -57,7 +59,7 @@ func Advance(in *read.Inputs, goals []*patch.Goal, opts Options, diags *model.Di
 		}
 		return s.Step
 	})
-	return assemble(in, keepStillNeeded(in, steps, diags), diags)
+	return assemble(in, keepStillNeeded(in, keepWanted(in, steps, diags), diags), diags)
 }
 
 // assemble does what depends on more than one step.
@@ -77,6 +79,9 @@ type step struct {
 	held    model.ClusterSet
 	refused model.ClusterSet // where an object is not taken over
 	paced   bool             // later renders will ask what the clusters show
+	// joining holds the clusters that join during a release, and get the last finished
+	// one. returning holds those that go back to that, and so need no turn.
+	joining, returning model.ClusterSet
 }
 
 // newStep returns a step that starts as a copy of from.
@@ -89,6 +94,10 @@ func newStep(in *read.Inputs, from Step, diags *model.Diagnostics) *step {
 // take cuts the deliveries down from the goal to what may go out now.
 func (s *step) take(opts Options) {
 	run := s.prepareRuns()
+	finish := opts.Finish[s.Placement.ID]
+	if s.Strategy.Release != nil && !finish && !s.Placement.ReportOnly {
+		run = s.prepareRelease()
+	}
 	if s.Placement.ReportOnly {
 		s.reportDiff()
 	} else {
@@ -103,10 +112,12 @@ func (s *step) take(opts Options) {
 		lingering.Clusters = lingering.Clusters.Minus(s.Targets)
 		s.hold(lingering)
 	}
-	if s.Strategy.External {
+	awaitsRun := s.Strategy.External && s.Strategy.Release == nil
+	switch {
+	case run != nil, awaitsRun:
 		s.stage(run)
-	} else if s.Strategy.Rolling != nil && !s.Placement.ReportOnly {
-		s.roll(opts.Rollout, opts.Finish[s.Placement.ID])
+	case s.Strategy.Rolling != nil && !s.Placement.ReportOnly && !finish:
+		s.roll(opts.Preview)
 	}
 	s.findStranded()
 	s.findDrift()

@@ -18,11 +18,15 @@ type progress struct {
 	revision  string
 	snapshot  int64
 
-	adopted map[model.ID]model.ClusterSet
-	drifted map[model.ID]model.ClusterSet
-	unseen  map[model.ID][]lock.Unseen
-	runs    map[model.ID]*lock.Run
-	stored  []*model.Blob // new content that the lock names
+	stays    []stay
+	approved map[model.ID]string // the content that requests are bound to from now on
+
+	declined map[model.ID]model.ClusterSet // what a dump shows to be another's
+	adopted  map[model.ID]model.ClusterSet
+	drifted  map[model.ID]model.ClusterSet
+	unseen   map[model.ID][]lock.Unseen
+	runs     map[model.ID]*lock.Run
+	stored   []*model.Blob // new content that the lock names
 }
 
 // record returns what the lock is to remember of the step.
@@ -62,6 +66,8 @@ type Records struct {
 	Bindings map[model.ID]*lock.Binding
 	Objects  map[model.ID]*lock.Object
 	Runs     map[model.ID]*lock.Run
+	Refused  map[model.ID]model.ClusterSet
+	Approved map[model.ID]string
 	Stored   []*model.Blob // content that they name, and the previous output may lack
 }
 
@@ -70,6 +76,8 @@ func collect(in *read.Inputs, steps []*Step, outputs []*model.Output, left map[m
 		Bindings: make(map[model.ID]*lock.Binding, len(steps)),
 		Objects:  make(map[model.ID]*lock.Object, len(outputs)),
 		Runs:     map[model.ID]*lock.Run{},
+		Refused:  stillRefused(in, outputs),
+		Approved: boundRequests(in),
 	}
 	for _, o := range outputs {
 		marked := kept(o)
@@ -84,6 +92,10 @@ func collect(in *read.Inputs, steps []*Step, outputs []*model.Output, left map[m
 		r.Bindings[s.Key] = s.record()
 		r.Stored = append(r.Stored, s.stored...)
 		maps.Copy(r.Runs, s.runs)
+		maps.Copy(r.Approved, s.approved)
+		for id, clusters := range s.declined {
+			note(&r.Refused, id, clusters)
+		}
 		for _, d := range s.Deliveries {
 			object := r.Objects[d.ID]
 			object.Adopted = object.Adopted.Union(s.adopted[d.ID].Intersect(d.Clusters))

@@ -3,6 +3,7 @@ package pace
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -24,10 +25,16 @@ type run struct {
 	status *model.Run
 }
 
+func (r *run) isRelease() bool { return r.spec.Fields == nil }
+
 // prepareRuns initialises new runs and fails those whose premises are gone. It
 // returns the one run that is under way, if any, and makes the content that it
 // began with the binding's deliveries.
 func (s *step) prepareRuns() (active *run) {
+	if s.Strategy.Release != nil {
+		s.refuseRuns()
+		return nil
+	}
 	if s.Strategy.External {
 		s.countRevision()
 	}
@@ -37,6 +44,7 @@ func (s *step) prepareRuns() (active *run) {
 			runs = append(runs, r)
 			s.Runs = append(s.Runs, r.status)
 			s.remember(spec.ID, r.record)
+			s.bindRequests(r)
 			if r.record.Outcome == "" && r.record.Begun {
 				active = r
 			}
@@ -101,7 +109,7 @@ func (s *step) loadRun(spec *bind.Run) *run {
 }
 
 func (r *run) end(outcome string) {
-	*r.record = lock.Run{Placement: r.record.Placement, Strategy: r.record.Strategy, Outcome: outcome}
+	*r.record = lock.Run{Placement: r.record.Placement, Strategy: r.record.Strategy, Content: r.record.Content, Outcome: outcome}
 }
 
 func (s *step) leaving() model.ClusterSet {
@@ -120,7 +128,6 @@ func (s *step) initialise(spec *bind.Run) *lock.Run {
 		Strategy:  spec.Strategy,
 		Premise:   s.Strategy.Premise,
 		Leaving:   s.leaving(),
-		Pending:   map[model.ID][]lock.File{},
 		Sources:   s.sourceHash(),
 	}
 	switch {
@@ -142,33 +149,54 @@ func (s *step) initialise(spec *bind.Run) *lock.Run {
 		s.diags.Notef(spec.Fields.Get("resourceSnapshotIndex").Pos, "ignored-field",
 			"there are no numbered snapshots: the run takes the source as it is now").About(s.Placement.ID)
 	}
+	if err := s.freezeRun(spec, record); err != nil {
+		return refuse("stagedRolloutStrategyName", "%v", err)
+	}
+	return record
+}
+
+// freezeRun gives a new record its stages and its content.
+func (s *step) freezeRun(spec *bind.Run, record *lock.Run) error {
 	for _, stage := range spec.Stages {
-		frozen := lock.Stage{
-			Name: stage.Name, SortingLabel: stage.SortingLabel,
-			ApproveBefore: stage.ApproveBefore, ApproveAfter: stage.ApproveAfter,
-			WaitSeconds: int64((stage.Wait + time.Second - 1) / time.Second),
-		}
-		if stage.Selector != nil {
-			frozen.Selector = stage.Selector.String()
-		}
-		record.Stages = append(record.Stages, frozen)
+		record.Stages = append(record.Stages, frozenStage(stage))
 	}
 	orders, err := s.orders(record.Stages)
 	if err != nil {
-		return refuse("stagedRolloutStrategyName", "%v", err)
+		return err
 	}
 	for i, order := range orders {
 		record.Stages[i].Order = order
 		record.Stages[i].MaxConcurrency = max(1, spec.Stages[i].MaxConcurrency.Floor(len(order)))
 	}
-	for _, d := range s.Wanted {
+	record.Pending = s.store(s.Wanted)
+	record.Content = contentHash(s.Wanted)
+	return nil
+}
+
+func frozenStage(stage bind.Stage) lock.Stage {
+	frozen := lock.Stage{
+		Name:          stage.Name,
+		SortingLabel:  stage.SortingLabel,
+		ApproveBefore: stage.ApproveBefore,
+		ApproveAfter:  stage.ApproveAfter,
+		WaitSeconds:   int64((stage.Wait + time.Second - 1) / time.Second),
+	}
+	if stage.Selector != nil {
+		frozen.Selector = stage.Selector.String()
+	}
+	return frozen
+}
+
+// store returns the files of the deliveries, whose content is then kept with the output.
+func (s *step) store(deliveries []*model.Delivery) map[model.ID][]lock.File {
+	files := make(map[model.ID][]lock.File, len(deliveries))
+	for _, d := range deliveries {
 		for _, v := range d.Variants {
-			file := lock.File{Clusters: v.Clusters, Blob: v.Blob.Hash, Kept: v.Kept}
-			record.Pending[d.ID] = append(record.Pending[d.ID], file)
+			files[d.ID] = append(files[d.ID], lock.File{Clusters: v.Clusters, Blob: v.Blob.Hash, Kept: v.Kept})
 			s.stored = append(s.stored, v.Blob)
 		}
 	}
-	return record
+	return files
 }
 
 // orders deals the targets out to the stages, each of which must get exactly one turn.
@@ -176,7 +204,7 @@ func (s *step) orders(stages []lock.Stage) ([][]*model.Cluster, error) {
 	orders := make([][]*model.Cluster, len(stages))
 	left := s.Targets
 	for i, stage := range stages {
-		members := s.members(stage.Selector)
+		members := s.selectedBy(stage.Selector)
 		if twice := members.Minus(left); len(twice) > 0 {
 			return nil, fmt.Errorf("the stage %s and an earlier one both match %s", stage.Name, words.Clusters(twice))
 		}
@@ -202,7 +230,7 @@ func (s *step) orders(stages []lock.Stage) ([][]*model.Cluster, error) {
 	return orders, nil
 }
 
-func (s *step) members(selector string) model.ClusterSet {
+func (s *step) selectedBy(selector string) model.ClusterSet {
 	written, err := yaml.ParseValue([]byte(selector))
 	if err != nil || written.Absent() {
 		return nil
@@ -231,10 +259,16 @@ func (s *step) brokenPremise(record *lock.Run) string {
 	return ""
 }
 
-// thaw replaces the deliveries with a run's content.
+// thaw replaces the deliveries with a run's content, less what has passed to another binding.
 func (s *step) thaw(record *lock.Run) {
 	s.Deliveries = nil
 	for id, files := range record.Pending {
+		ceded := s.in.Previous.Lock.Binding(s.Key).Delivered[id] != nil && s.Previous.Delivered[id] == nil
+		if ceded {
+			record.Pending = maps.Clone(record.Pending)
+			delete(record.Pending, id)
+			continue
+		}
 		today := map[model.Hash]model.Variant{}
 		if d := find(s.Wanted, id); d != nil {
 			for _, v := range d.Variants {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/words"
@@ -15,11 +16,11 @@ func (s *step) stage(active *run) {
 	s.paced = true
 	changing := s.changing().Minus(s.Previous.HandedOver)
 	hold := model.Hold{Clusters: changing, Reason: model.HeldStaged, WaitsFor: "a staged update run in the state Run"}
+	s.Pace = "by a staged update run"
 	if active != nil {
+		s.Pace = inStages(active.record.Stages)
 		hold.WaitsFor, hold.Until = s.advance(active, changing)
-		for _, stage := range active.record.Stages {
-			hold.Clusters = hold.Clusters.Minus(stage.Started)
-		}
+		hold.Clusters = changing.Minus(started(active.record)).Minus(s.returning)
 		active.status.Message = hold.WaitsFor
 		if hold.WaitsFor == "" {
 			hold.Clusters = nil // the last stage removes the clusters that are leaving
@@ -30,28 +31,56 @@ func (s *step) stage(active *run) {
 			hold.WaitsFor = "the run " + active.spec.Name + " to be set to Run again"
 		}
 	}
-	s.holdBack(hold)
+	// If the run or the stages are dropped, the rest goes on as a rolling update.
+	s.rolling = len(hold.Clusters) > 0
+	s.hold(hold)
+	if active != nil && active.isRelease() {
+		s.settleRelease(active)
+	}
+}
+
+func inStages(stages []lock.Stage) string {
+	var names []string
+	for _, stage := range stages {
+		names = append(names, stage.Name)
+	}
+	return "stage by stage, to " + words.Some(names)
+}
+
+func started(record *lock.Run) (clusters model.ClusterSet) {
+	for _, stage := range record.Stages {
+		clusters = clusters.Union(stage.Started)
+	}
+	return clusters
 }
 
 // advance returns what the run waits for, or "" when all its stages are through.
 func (s *step) advance(r *run, changing model.ClusterSet) (waitsFor string, until time.Time) {
 	running := r.spec.State == "Run"
+	if relapse := s.relapse(r.record); relapse != "" {
+		r.status.State = model.RunProgressing
+		s.pause(r.record, changing)
+		return relapse, until
+	}
 	for i := range r.record.Stages {
 		stage := &r.record.Stages[i]
+		if len(stage.Started) == 0 && s.isThrough(r, changing) {
+			continue
+		}
 		r.status.State = model.RunWaiting
-		waitsFor = r.approval(&stage.ApproveBefore, "before", stage.Name)
+		before := r.spec.Gate(r.record.Content)
+		before.Before = stage.Name
+		waitsFor = s.passGate(r, &stage.ApproveBefore, before)
 		if waitsFor != "" {
 			return waitsFor, until
 		}
-		waitsFor = s.update(stage, running, changing)
+		waitsFor, until = s.update(stage, running, changing)
 		if waitsFor != "" {
 			r.status.State = model.RunProgressing
 			return waitsFor, until
 		}
-		waitsFor = r.approval(&stage.ApproveAfter, "after", stage.Name)
-		until = s.timedWait(stage)
-		if !until.IsZero() && waitsFor == "" {
-			waitsFor = "the timed wait after the stage " + stage.Name
+		if !s.isThrough(r, changing) {
+			waitsFor, until = s.afterStage(r, stage)
 		}
 		if waitsFor != "" {
 			return waitsFor, until
@@ -63,47 +92,92 @@ func (s *step) advance(r *run, changing model.ClusterSet) (waitsFor string, unti
 	return "", until
 }
 
-// approval clears a task that has been approved, which cannot be taken back.
-func (r *run) approval(pending *bool, when, stage string) (waitsFor string) {
-	if !*pending {
-		return ""
-	}
-	approved, name, document := r.spec.Approval(when, stage)
-	if approved {
-		*pending = false
-		return ""
-	}
-	r.status.Approval = document
-	return "the approval " + name
+// isThrough reports whether a release has reached every cluster that it changes. It then
+// asks for no more approvals or waits.
+func (s *step) isThrough(r *run, changing model.ClusterSet) bool {
+	ahead := changing.Intersect(s.Targets).Minus(started(r.record)).Minus(s.returning)
+	return r.isRelease() && len(ahead) == 0
 }
 
-// timedWait returns when the stage's timer ends, or zero if it has.
-func (s *step) timedWait(stage *lock.Stage) time.Time {
+// relapse says which clusters had finished their turn and are no longer available, or returns "".
+// A hub would not look at them again.
+func (s *step) relapse(record *lock.Run) string {
+	if s.Placement.ReportOnly {
+		return ""
+	}
+	var ill []string
+	for _, stage := range record.Stages {
+		for _, c := range stage.Finished.Minus(s.held) {
+			if health := s.in.Observed.Health(s.Previous, c); health.State == model.Unavailable && !health.Lagging {
+				ill = append(ill, fmt.Sprintf("%s (%s)", c.Name, health.Reason))
+			}
+		}
+	}
+	if len(ill) == 0 {
+		return ""
+	}
+	return words.Some(ill) + " to be available again"
+}
+
+// pause starts no further cluster, and has a timed wait begin again once all are well.
+func (s *step) pause(record *lock.Run, changing model.ClusterSet) {
+	for i := range record.Stages {
+		s.update(&record.Stages[i], false, changing)
+		record.Stages[i].WaitingSince = time.Time{}
+	}
+}
+
+// afterStage runs the tasks that follow a stage, side by side.
+func (s *step) afterStage(r *run, stage *lock.Stage) (waitsFor string, until time.Time) {
+	after := r.spec.Gate(r.record.Content)
+	after.After = stage.Name
+	waitsFor = s.passGate(r, &stage.ApproveAfter, after)
+	soaking, until := s.timedWait(stage)
+	if waitsFor == "" {
+		waitsFor = soaking
+	}
+	return waitsFor, until
+}
+
+// timedWait returns what the stage's timed wait still lacks, and when its timer ends. It is
+// there to catch a release that fails after a while, so it ends only on a dump.
+func (s *step) timedWait(stage *lock.Stage) (waitsFor string, until time.Time) {
 	if stage.WaitSeconds == 0 {
-		return time.Time{}
+		return "", until
 	}
 	if stage.WaitingSince.IsZero() {
 		stage.WaitingSince = s.in.Now
 	}
 	end := stage.WaitingSince.Add(time.Duration(stage.WaitSeconds) * time.Second)
 	if s.in.Now.Before(end) {
-		return end
+		return "the timed wait after the stage " + stage.Name, end
+	}
+	unknown := stage.Finished.Filter(func(c *model.Cluster) bool {
+		return !c.Unobserved && s.in.Observed.Health(s.Previous, c).State == model.Unknown
+	})
+	if len(unknown) > 0 {
+		return fmt.Sprintf("a dump of %s, to end the timed wait after the stage %s", words.Clusters(unknown), stage.Name), until
 	}
 	stage.WaitSeconds = 0
 	stage.WaitingSince = time.Time{}
-	return time.Time{}
+	return "", until
 }
 
 // update keeps up to MaxConcurrency clusters of the stage in progress, in order. A
 // cluster that does not become available keeps its slot.
-func (s *step) update(stage *lock.Stage, mayStart bool, changing model.ClusterSet) (waitsFor string) {
+func (s *step) update(stage *lock.Stage, mayStart bool, changing model.ClusterSet) (waitsFor string, until time.Time) {
 	var busy []string
 	for _, c := range stage.Order {
-		if stage.Finished.Has(c) || !stage.Started.Has(c) && (!mayStart || len(busy) >= stage.MaxConcurrency) {
+		hasTurn := stage.Started.Has(c) || (mayStart && len(busy) < stage.MaxConcurrency && !s.joining.Has(c))
+		if stage.Finished.Has(c) || !hasTurn {
 			continue
 		}
 		stage.Started = stage.Started.Union(model.ClusterSet{c})
-		if reason := s.unfinished(c, changing); reason != "" {
+		reason := s.unfinished(c, changing)
+		if c.Unobserved {
+			reason, until = s.settle(c, changing, until)
+		}
+		if reason != "" {
 			busy = append(busy, fmt.Sprintf("%s (%s)", c.Name, reason))
 		} else {
 			stage.Finished = stage.Finished.Union(model.ClusterSet{c})
@@ -111,11 +185,13 @@ func (s *step) update(stage *lock.Stage, mayStart bool, changing model.ClusterSe
 	}
 	switch {
 	case len(busy) > 0:
-		return fmt.Sprintf("%s to be available in the stage %s", words.Some(busy), stage.Name)
-	case len(stage.Finished) < len(stage.Order):
-		return "its state to be set to Run"
+		return fmt.Sprintf("%s to be available in the stage %s", words.Some(busy), stage.Name), until
+	case len(stage.Finished) == len(stage.Order):
+		return "", until
+	case mayStart:
+		return "the next render, in which the clusters that have joined take their turn", until
 	default:
-		return ""
+		return "its state to be set to Run", until
 	}
 }
 
@@ -133,4 +209,28 @@ func (s *step) unfinished(c *model.Cluster, changing model.ClusterSet) string {
 	default:
 		return s.in.Observed.Health(s.Previous, c).Reason
 	}
+}
+
+// settle gives a cluster that is not observed its time. It says why that is not done, and
+// returns the earlier of when it will be and until.
+func (s *step) settle(c *model.Cluster, changing model.ClusterSet, until time.Time) (string, time.Time) {
+	since, running := s.Previous.Timers.Since(settling, c)
+	if changing.Has(c) {
+		since = s.in.Now
+	} else if !running {
+		return "", until
+	}
+	period := bind.DefaultRolling(0).Period
+	if s.Strategy.Rolling != nil {
+		period = s.Strategy.Rolling.Period
+	}
+	end := since.Add(period)
+	if !changing.Has(c) && !s.in.Now.Before(end) {
+		return "", until
+	}
+	s.timers.Set(settling, c, since)
+	if until.IsZero() || end.Before(until) {
+		until = end
+	}
+	return "unavailablePeriodSeconds has not passed", until
 }

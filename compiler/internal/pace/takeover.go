@@ -6,6 +6,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/kube/live"
+	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/words"
 )
@@ -15,7 +16,7 @@ import (
 // whole binding waits: half an application is worse than an old one.
 func (s *step) takeOver() {
 	careful := s.Strategy.TakeOver == bind.Never || s.Strategy.TakeOver == bind.IfNoDiff
-	if !careful && !s.in.Observed.Given() {
+	if !careful && !s.in.Observed.Given() && len(s.in.Previous.Lock.Refused) == 0 {
 		return
 	}
 	var unknown, refused []*model.Cluster
@@ -28,6 +29,8 @@ func (s *step) takeOver() {
 				switch observed, known := s.in.Observed.Live(d.ID, c); {
 				case !known && careful:
 					unknown = append(unknown, c)
+				case !known && s.remembersRefusal(d.ID, v, c):
+					declined = append(declined, c)
 				case observed == nil:
 				case s.mayTakeOver(v.Blob, observed, c):
 					adopted = append(adopted, c)
@@ -43,6 +46,9 @@ func (s *step) takeOver() {
 	}
 	s.restrict(func(id model.ID) model.ClusterSet { return leftOut[id] })
 	s.refused = model.NewClusterSet(refused...)
+	if !careful {
+		s.declined = leftOut // a careful strategy waits for a dump each time
+	}
 	if len(unknown) > 0 {
 		s.holdUnknown(model.NewClusterSet(unknown...))
 	}
@@ -59,6 +65,37 @@ func (s *step) holdUnknown(clusters model.ClusterSet) {
 		p.ID, words.Clusters(clusters)).
 		About(p.ID).
 		Hintf("run fleetc observe --observed DIR, and pass the same flag here")
+}
+
+// remembersRefusal reports whether an earlier dump has shown that the object may not be
+// taken over on c, and if so records a finding.
+func (s *step) remembersRefusal(id model.ID, v model.Variant, c *model.Cluster) bool {
+	heedless := s.Strategy.TakeOver == bind.Overwrite || s.Strategy.CoOwn
+	if heedless || !s.in.Previous.Lock.Refused[id].Has(c) {
+		return false
+	}
+	s.Findings = append(s.Findings, model.Finding{
+		Cluster: c,
+		Object:  id,
+		Version: model.NewObject(s.root(v)).Version,
+		Reason:  model.NotTakenOver,
+		Message: "it was another's when the cluster was last observed",
+	})
+	return true
+}
+
+// stillRefused returns the lock's refusals that no dump or delivery has overtaken.
+func stillRefused(in *read.Inputs, outputs []*model.Output) (refused map[model.ID]model.ClusterSet) {
+	for id, clusters := range in.Previous.Lock.Refused {
+		if o := findOutput(outputs, id); o != nil {
+			clusters = clusters.Minus(o.Clusters)
+		}
+		note(&refused, id, clusters.Filter(func(c *model.Cluster) bool {
+			_, known := in.Observed.Live(id, c)
+			return !known && !c.Retired && in.Catalog.Lookup(id) != nil
+		}))
+	}
+	return refused
 }
 
 // mayTakeOver reports whether an object that exists may be overwritten. If not, it records a finding.

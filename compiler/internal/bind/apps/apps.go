@@ -30,6 +30,7 @@ func Placements(sources *model.Sources) (ids []model.ID) {
 func Bind(in *bind.Input, hubs *bind.Result, diags *model.Diagnostics) *bind.Result {
 	all := parallel.Map(in.Sources.Apps, diags, func(written model.App, diags *model.Diagnostics) *app {
 		a := newApp(in, written, diags)
+		a.readStages(hubs)
 		if !a.d.Failed() {
 			a.decision = a.choose(hubs.Runs[a.ID], diags)
 		}
@@ -80,6 +81,7 @@ type app struct {
 	scheduled *entry
 	paced     *entry
 	borrowed  kubefleet.Borrowed // what those two say
+	release   *bind.Run          // nil without stages
 }
 
 func newApp(in *bind.Input, written model.App, diags *model.Diagnostics) *app {
@@ -136,6 +138,24 @@ func (a *app) borrow() {
 	}
 	a.borrowed = kubefleet.Borrow(a.in, a.ID, spec, a.d)
 	a.ReportOnly = a.borrowed.ReportsOnly()
+}
+
+// readStages finds the strategy by which the app is released. Like a strategy, it holds
+// for all entries of the name.
+func (a *app) readStages(hubs *bind.Result) {
+	var first *model.Value
+	for _, e := range a.entries {
+		switch stages := e.settings.Stages; {
+		case stages.Absent():
+		case first == nil:
+			first = stages
+			a.release = hubs.Release(a.ID, stages, a.d)
+		case !stages.Equal(first):
+			a.d.Errorf(stages, "invalid-policy", "the app %s names two different strategies under stages", a.Name).
+				See(first.Pos, "the other is here").
+				Hintf("stages holds for all entries of a name, so write it once")
+		}
+	}
 }
 
 // deliver gives the decision an item for each form of each object, and of its CRD.

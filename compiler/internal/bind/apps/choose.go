@@ -2,6 +2,7 @@ package apps
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
@@ -60,7 +61,7 @@ func (a *app) choose(runs []*bind.Run, diags *model.Diagnostics) *bind.Decision 
 		e.targets = e.built.Minus(chosen)
 		asked := len(e.targets)
 		if e == a.scheduled {
-			d, asked = a.borrowed.Schedule(e.built, diags)
+			d, asked = a.borrowed.Schedule(e.built, a.history(), diags)
 			chosen = d.Targets
 			e.targets = chosen
 		}
@@ -82,11 +83,46 @@ func (a *app) choose(runs []*bind.Run, diags *model.Diagnostics) *bind.Decision 
 		}
 		d.Cause = a.cause(d)
 	}
-	d.Strategy.Runs = runs
+	d.Strategy = bind.Strategy{Rolling: bind.DefaultRolling(wanted), Runs: runs}
 	if a.paced != nil {
 		d.Strategy = a.borrowed.Strategy(wanted, runs)
 	}
+	d.Strategy.Release = a.release
 	return d
+}
+
+// history returns the record that the scheduler starts from. A renamed app has that of
+// its old name, which is the app that is gone and had most of its objects.
+func (a *app) history() *lock.Binding {
+	records := a.in.Previous.Lock.Bindings
+	if own := records[a.ID]; own != nil {
+		return own
+	}
+	objects := map[model.ID]bool{}
+	for _, b := range a.scheduled.builds {
+		for _, o := range a.in.Inputs.Catalog.Built(b.AppBuild).Objects {
+			objects[o.ID] = !o.Is("", "Namespace")
+		}
+	}
+	present := Placements(a.in.Sources)
+	history := &lock.Binding{}
+	most := 0
+	for _, key := range slices.SortedFunc(maps.Keys(records), model.ID.Compare) {
+		if key != bind.AppID(key.Name) || slices.Contains(present, key) {
+			continue
+		}
+		shared := 0
+		for id := range records[key].Delivered {
+			if objects[id] {
+				shared++
+			}
+		}
+		if shared > most {
+			most = shared
+			history = &lock.Binding{Decision: records[key].Decision}
+		}
+	}
+	return history
 }
 
 func (a *app) summary() string {

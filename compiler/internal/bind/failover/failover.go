@@ -138,7 +138,7 @@ func (e *Evictions) begin(c *model.Cluster, cause string, before lock.Decision) 
 	switch {
 	case purge == Never:
 		eviction.Phase = abandoned
-	case purge == Gracefully && e.in.Observed.Given(): // else nothing could ever show the new copies
+	case purge == Gracefully && e.in.Rollout != model.AtOnce:
 		eviction.Phase = replacing
 		eviction.Since = e.in.Now
 		if cause == unhealthy {

@@ -64,7 +64,8 @@ func (e *Evictions) advance(eviction *lock.Eviction) (waitsFor string, until tim
 			until = eviction.Since.Add(app.Grace)
 		}
 		waitsFor = e.replacements()
-		if e.begun.Has(c) || waitsFor != "" && e.in.Now.Before(until) {
+		inGrace := e.begun.Has(c) || (waitsFor != "" && e.in.Now.Before(until))
+		if inGrace && e.in.Rollout != model.AtOnce {
 			return waitsFor, until
 		}
 	case unmarking:
@@ -77,7 +78,8 @@ func (e *Evictions) advance(eviction *lock.Eviction) (waitsFor string, until tim
 		}
 	}
 	// A sync agent reads the mark from the live object, and would leave that running.
-	if eviction.Phase == unmarking || e.in.Observed.Given() && e.in.Previous.Lock.Object(id).Kept.Has(c) {
+	canUnmark := e.in.Observed.Given() && e.in.Previous.Lock.Object(id).Kept.Has(c)
+	if eviction.Phase == unmarking || canUnmark {
 		eviction.Phase = unmarking
 		return "a dump to show that the old copy has lost its keep marks", time.Time{}
 	}

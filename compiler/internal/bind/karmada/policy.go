@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/bind/failover"
 	"github.com/fleetc/fleetc/compiler/internal/bind/hubs"
 	"github.com/fleetc/fleetc/compiler/internal/schedule"
@@ -85,6 +86,10 @@ func (h *hub) readPolicy(o *model.Object, diags *model.Diagnostics) *policy {
 		}
 	}
 	p.noteIgnored()
+	if stages := o.Root.Get("metadata", "annotations", bind.StagesAnnotation); !stages.Absent() {
+		r.Errorf(stages, "unsupported", "a %s places each object on its own, and so cannot release them in stages", o.Kind).
+			Hintf("deliver them as an app with stages, or by a KubeFleet placement")
+	}
 	return p
 }
 

@@ -87,12 +87,17 @@ func Bind(in *bind.Input, diags *model.Diagnostics) *bind.Result {
 	}
 	overrides := readOverrides(in, docs, result, diags)
 	result.Rounds = append(result.Rounds, overrides.rounds)
-	result.Runs = readRuns(in, docs, diags)
+	staging := readStaging(in, docs, diags)
+	result.Runs = staging.readRuns(docs, diags)
+	result.Release = staging.release
 	evictions := readEvictions(docs, result, in, diags)
 
 	selectable := hubs.NewIndex(in.Catalog)
 	placements := parallel.Map(docs.placements, diags, func(o *model.Object, diags *model.Diagnostics) *placement {
 		p := readPlacement(in, o, diags)
+		if stages := o.Root.Get("metadata", "annotations", bind.StagesAnnotation); !stages.Absent() {
+			p.strategy.Release = staging.release(p.ID, stages, p.d)
+		}
 		if !p.d.Failed() {
 			p.selectObjects(selectable)
 		}

@@ -2,6 +2,7 @@ package kubefleet
 
 import (
 	"github.com/fleetc/fleetc/compiler/internal/bind"
+	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
 )
@@ -37,10 +38,13 @@ func (b Borrowed) Keeps() bool { return b.p.spec.Strategy.keeps() }
 
 // Schedule returns the policy's decision among some clusters, and how many it asks
 // for. The decision has no objects and no strategy.
-func (b Borrowed) Schedule(among model.ClusterSet, diags *model.Diagnostics) (d *bind.Decision, wanted int) {
+func (b Borrowed) Schedule(
+	among model.ClusterSet, history *lock.Binding, diags *model.Diagnostics,
+) (d *bind.Decision, wanted int) {
 	p := b.p
 	p.among = among
 	p.decision = p.in.NewDecision(p.ID, p.Placement)
+	p.decision.Previous = history
 	p.schedule(nil, diags)
 	return p.decision, p.wanted(len(p.decision.Targets))
 }

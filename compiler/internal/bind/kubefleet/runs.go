@@ -1,17 +1,17 @@
 package kubefleet
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/schedule"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
-	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 type strategySpec struct {
@@ -42,12 +42,6 @@ type runSpec struct {
 	State         string `field:"state" oneof:"Initialize Run Stop" default:"Initialize"`
 }
 
-type approvalSpec struct {
-	decode.Node
-	Run   string `field:"parentStageRollout,required"`
-	Stage string `field:"targetStage,required"`
-}
-
 // A scopedName tells a cluster-scoped object, with no namespace, from its twin.
 type scopedName struct{ namespace, name string }
 
@@ -59,26 +53,62 @@ func stagedVersions(o *model.Object) []string {
 	return []string{"v1beta1", "v1"}
 }
 
-// readRuns returns the staged update runs by placement.
-func readRuns(in *bind.Input, docs documents, diags *model.Diagnostics) map[model.ID][]*bind.Run {
-	strategies := map[scopedName][]bind.Stage{}
+// A staging is what the sources say of stages, whichever run comes to use it.
+type staging struct {
+	strategies map[scopedName][]bind.Stage // nil for one that has a fault
+	approvals  map[string][]bind.Approval  // by the run that they name
+}
+
+func readStaging(in *bind.Input, docs documents, diags *model.Diagnostics) staging {
+	s := staging{strategies: map[scopedName][]bind.Stage{}, approvals: readApprovals(in, docs, diags)}
 	for _, o := range docs.strategies {
-		if stages, ok := readStrategy(in.Fleet, o, diags); ok {
-			strategies[scopedName{o.Namespace, o.Name}] = stages
+		s.strategies[scopedName{o.Namespace, o.Name}] = readStrategy(in.Fleet, o, diags)
+	}
+	return s
+}
+
+// newRun returns a run with its stages and its approvals.
+func (s staging) newRun(id model.ID, apiVersion, strategy string) *bind.Run {
+	run := &bind.Run{ID: id, Strategy: strategy, Stages: s.strategies[scopedName{id.Namespace, strategy}]}
+	run.Approvals = s.approvals[run.Gate("").Run]
+	run.Request = func(gate model.StageApproval) (name, document string) { return request(id, apiVersion, gate) }
+	return run
+}
+
+// release returns the run that each change of a placement starts, or nil after a fault.
+func (s staging) release(placement model.ID, strategy *model.Value, d *decode.Decoder) *bind.Run {
+	run := s.newRun(placement, group+"/v1beta1", strategy.AsString())
+	run.Pos = strategy.Pos
+	run.State = "Run"
+	if run.Stages != nil {
+		return run
+	}
+	kind := "StagedUpdateStrategy"
+	if placement.Namespace == "" {
+		kind = "Cluster" + kind
+	}
+	var names []string
+	for known := range s.strategies {
+		if known.namespace == placement.Namespace {
+			names = append(names, known.name)
 		}
 	}
-	approved := readApprovals(docs, diags)
+	slices.Sort(names)
+	d.Errorf(strategy, "invalid-run", "there is no valid %s named %s", kind, strategy).Hint = cmp.Or(
+		words.Suggest(strategy.AsString(), names),
+		"write one in the inventory's file, or in a folder that is listed under sources")
+	return nil
+}
+
+// readRuns returns the staged update runs by placement.
+func (s staging) readRuns(docs documents, diags *model.Diagnostics) map[model.ID][]*bind.Run {
 	runs := map[model.ID][]*bind.Run{}
 	for _, o := range docs.runs {
 		spec, d := decode.Spec[runSpec](o, diags, stagedVersions(o)...)
-		run := &bind.Run{
-			ID: o.ID, Pos: o.Pos(), State: spec.State, Fields: spec.Value,
-			Strategy: spec.StrategyName, Stages: strategies[scopedName{o.Namespace, spec.StrategyName}],
-			Approval: func(when, stage string) (bool, string, string) {
-				name := o.Name + "-" + when + "-" + stage
-				return approved[scopedName{o.Namespace, name}], name, approvalDocument(o, name, stage)
-			},
-		}
+		run := s.newRun(o.ID, o.APIVersion(), spec.StrategyName)
+		run.Pos = o.Pos()
+		run.State = spec.State
+		run.Fields = spec.Value
 		if len(o.Name) > maxName {
 			d.Errorf(o.Root.Get("metadata", "name"), "invalid-value", "a run's name has at most %d characters", maxName)
 		}
@@ -104,9 +134,10 @@ func readRuns(in *bind.Input, docs documents, diags *model.Diagnostics) map[mode
 
 var stageName = regexp.MustCompile(`^[a-z0-9]{1,63}$`)
 
-func readStrategy(fleet *schedule.Fleet, o *model.Object, diags *model.Diagnostics) (stages []bind.Stage, ok bool) {
+// readStrategy returns nil after a fault.
+func readStrategy(fleet *schedule.Fleet, o *model.Object, diags *model.Diagnostics) []bind.Stage {
 	spec, d := decode.Spec[strategySpec](o, diags, stagedVersions(o)...)
-	stages = []bind.Stage{}
+	stages := []bind.Stage{}
 	for _, s := range spec.Stages {
 		if s.Name == "" {
 			continue
@@ -131,7 +162,10 @@ func readStrategy(fleet *schedule.Fleet, o *model.Object, diags *model.Diagnosti
 		readTasks(d, s, &stage)
 		stages = append(stages, stage)
 	}
-	return stages, !d.Failed()
+	if d.Failed() {
+		return nil
+	}
+	return stages
 }
 
 var waitTime = regexp.MustCompile(`^([0-9]+(\.[0-9]+)?[smh])+$`)
@@ -159,47 +193,4 @@ func readTasks(d *decode.Decoder, s stageSpec, stage *bind.Stage) {
 			stage.Wait = wait
 		}
 	}
-}
-
-func readApprovals(docs documents, diags *model.Diagnostics) map[scopedName]bool {
-	approved := map[scopedName]bool{}
-	for _, o := range docs.approvals {
-		spec, d := decode.Spec[approvalSpec](o, diags, stagedVersions(o)...)
-		var conditions decode.Conditions
-		decode.Into(d, o.Root.Get("status", "conditions"), &conditions)
-		before := spec.Run + "-before-" + spec.Stage
-		after := spec.Run + "-after-" + spec.Stage
-		isRun := func(run *model.Object) bool { return run.Namespace == o.Namespace && run.Name == spec.Run }
-		switch {
-		case d.Failed():
-		case o.Name != before && o.Name != after:
-			d.Errorf(o.Root.Get("metadata", "name"), "invalid-run",
-				"an approval for this run and stage is named %s or %s", before, after)
-		case !slices.ContainsFunc(docs.runs, isRun):
-			d.Warnf(spec.At("parentStageRollout"), "no-match", "there is no run %s", spec.Run)
-		case conditions.Status("Approved") != "True":
-			d.Notef(o.Root, "ignored-object",
-				`%s approves nothing until its status has the condition Approved, with status "True"`, o.ID)
-		default:
-			approved[scopedName{o.Namespace, o.Name}] = true
-		}
-	}
-	return approved
-}
-
-func approvalDocument(run *model.Object, name, stage string) string {
-	text := model.NewString
-	kind := strings.TrimSuffix(run.Kind, "StagedUpdateRun") + "ApprovalRequest"
-	condition := model.NewMap().With(text("Approved"), "type").With(text("True"), "status")
-	root := model.NewMap().
-		With(text(run.APIVersion()), "apiVersion").
-		With(text(kind), "kind").
-		With(text(name), "metadata", "name").
-		With(text(run.Name), "spec", "parentStageRollout").
-		With(text(stage), "spec", "targetStage").
-		With(model.NewList(condition), "status", "conditions")
-	if run.Namespace != "" {
-		root = root.With(text(run.Namespace), "metadata", "namespace")
-	}
-	return string(yaml.Append(nil, root))
 }

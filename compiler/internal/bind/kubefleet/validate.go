@@ -266,13 +266,13 @@ func (p *placement) readStrategy(version string) {
 		FullComparison: strings.EqualFold(apply.Comparison+apply.ComparisonPlural, "FullComparison"),
 	}
 	if rolling := s.RollingUpdate; !p.strategy.External {
-		quarter := bind.Amount{N: 25, Percent: true}
+		usual := bind.DefaultRolling(0)
 		p.strategy.Rolling = &bind.Rolling{
-			MaxUnavailable: readAmount(p.d, rolling.MaxUnavailable, 0, quarter),
-			MaxSurge:       readAmount(p.d, rolling.MaxSurge, 0, quarter),
+			MaxUnavailable: readAmount(p.d, rolling.MaxUnavailable, 0, usual.MaxUnavailable),
+			MaxSurge:       readAmount(p.d, rolling.MaxSurge, 0, usual.MaxSurge),
 			Period:         time.Duration(rolling.PeriodSeconds) * time.Second,
 		}
-		if s.Has("rollingUpdate") {
+		if rolling.Has("maxUnavailable") || rolling.Has("maxSurge") {
 			p.strategy.Rolling.Pos = s.Value.KeyPos("rollingUpdate")
 		}
 	} else if s.Has("rollingUpdate") {

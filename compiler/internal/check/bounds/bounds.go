@@ -44,6 +44,7 @@ func Check(in *read.Inputs, goals []*patch.Goal, diags *model.Diagnostics) {
 		}
 		if len(c.policies) > 0 {
 			c.overrides(goal)
+			c.runs(goal)
 		}
 	}
 }
@@ -90,6 +91,32 @@ func (c *checker) app(goal *patch.Goal) {
 		c.defined(item.Object) // the catalog has only one of its forms
 		if allow := c.in.Catalog.Allowance(item.Object); allow != nil {
 			c.reach(actor{goal.Placement.ID, item.Object.Pos(), allow}, "place", item.Object.ID, item.Clusters)
+		}
+	}
+}
+
+// runs checks those who start or approve a run of the goal, by what that delivers.
+func (c *checker) runs(goal *patch.Goal) {
+	var documents []model.ID
+	for _, run := range append(slices.Clone(goal.Strategy.Runs), goal.Strategy.Release) {
+		if run == nil {
+			continue
+		}
+		if run != goal.Strategy.Release {
+			documents = append(documents, run.ID)
+		}
+		for _, approval := range run.Approvals {
+			documents = append(documents, approval.Document)
+		}
+	}
+	for _, id := range documents {
+		a, bounded := c.policies[id]
+		if !bounded {
+			continue
+		}
+		for _, o := range goal.Objects {
+			c.object(a, "release", o)
+			c.reach(a, "release", o.ID, goal.Targets)
 		}
 	}
 }

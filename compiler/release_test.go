@@ -1,0 +1,117 @@
+package compiler_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fleetc/fleetc/compiler"
+	"github.com/fleetc/fleetc/model"
+)
+
+const (
+	inCanary = ", labels: {ring: canary}"
+	inProd   = ", labels: {ring: prod}"
+)
+
+var rings = kubeFleet("ClusterStagedUpdateStrategy", "rings", `stages: [
+  {name: canary, labelSelector: {matchLabels: {ring: canary}}, afterStageTasks: [{type: TimedWait, waitTime: 1h}, {type: Approval}]},
+  {name: prod, labelSelector: {matchLabels: {ring: prod}}, maxConcurrency: 2}]`)
+
+// releasing returns a fleet that runs v1 everywhere, and has just begun to release v2.
+// Each cluster's Deployment has the cluster's name in a label.
+func releasing(t testing.TB) *fleet {
+	f := newFleet(t, "a"+inCanary, "p1"+inProd, "p2"+inProd).set("strategy", rings).set("apps", shop, deployment("web", 1))
+	f.set("policy", strings.Replace(placeShop(""), "{name: shop}", "{name: shop, annotations: {fleetc.dev/stages: rings}}", 1))
+	f.set("site", overrideWeb(`{op: add, path: /spec/template/metadata/labels/site, value: "${MEMBER-CLUSTER-NAME}"}`))
+	f.render().has(webID, version, "a=v1 p1=v1 p2=v1").sync()
+	return f.edit("apps", "web:v1", "web:v2").render().has(webID, version, "a=v2 p1=v1 p2=v1")
+}
+
+// approveStages approves each stage that waits, as fleetc approve does.
+func (f *fleet) approveStages() *fleet {
+	for _, p := range f.plan.Placements {
+		for _, run := range p.Runs {
+			if run.Gate != nil {
+				f.config.ApprovedStages = append(f.config.ApprovedStages, *run.Gate)
+			}
+		}
+	}
+	return f
+}
+
+func (f *fleet) passCanary() *fleet {
+	return f.sync().render().approveStages().wait(time.Hour).render()
+}
+
+func TestAChangeStartsItsOwnRun(t *testing.T) {
+	f := releasing(t).sync().render().waitsFor("the approval shop-after-canary")
+	f.approveStages().render().waitsFor("the timed wait").wait(time.Hour).render().has(webID, version, "a=v2 p1=v2 p2=v2")
+	if f.sync().render().runIs(model.RunSucceeded).render(); f.tree.State != nil || strings.Contains(f.lock(), "runs:") {
+		t.Errorf("a finished release leaves something behind:\n%s", f.lock())
+	}
+
+	// The approval was for v2.
+	f.edit("apps", "web:v2", "web:v3").render().sync().render().wait(time.Hour).render()
+	f.has(webID, version, "a=v3 p1=v2 p2=v2").waitsFor("the approval")
+	f.set("approval", f.lastRun().Approval).render().has(webID, version, "a=v3 p1=v3 p2=v3")
+}
+
+func TestAFurtherChangeStartsAgain(t *testing.T) {
+	f := releasing(t).sync().render().approveStages().edit("apps", "web:v2", "web:v3")
+	f.render().sync().render().wait(time.Hour).render().has(webID, version, "a=v3 p1=v1 p2=v1").waitsFor("the approval")
+}
+
+func TestGoingBackNeedsNoTurn(t *testing.T) {
+	f := releasing(t).passCanary().has(webID, version, "a=v2 p1=v2 p2=v2").sync().tamper("p1", webID, sick).render()
+	f.edit("apps", "web:v2", "web:v1").render().has(webID, version, "a=v1 p1=v1 p2=v1").runIs(model.RunSucceeded)
+}
+
+func TestATimedWaitNeedsHealthThroughout(t *testing.T) {
+	f := releasing(t).sync().render().approveStages().wait(30 * time.Minute)
+	f.tamper("a", webID, sick).render().waitsFor("a (Deployment shop/web: 0 of 1 replicas available) to be available again")
+	f.wait(40*time.Minute).sync().render().has(webID, version, "a=v2 p1=v1 p2=v1")
+	f.wait(time.Hour).render(func(o *compiler.Options) { o.Dumps = nil }).waitsFor("a dump of cluster a")
+	f.render().has(webID, version, "a=v2 p1=v2 p2=v2")
+}
+
+func TestAClusterThatJoinsGetsTheLastFinishedRelease(t *testing.T) {
+	site := field("spec", "template", "metadata", "labels", "site")
+	f := releasing(t).sync().render().approveStages().clusters("a"+inCanary, "p1"+inProd, "p2"+inProd, "p3"+inProd)
+	f.render().warns().has(webID, version, "a=v2 p1=v1 p2=v1 p3=v1").has(webID, site, "a=a p1=p1 p2=p2 p3=p3")
+	f.sync().wait(time.Hour).render().sync().render().has(webID, version, "a=v2 p1=v2 p2=v2 p3=v2").sync().render()
+
+	f.clusters("a"+inCanary, "p1"+inProd, "p2"+inProd, "p3"+inProd, "p4"+inProd)
+	f.render().has(webID, version, "a=v2 p1=v2 p2=v2 p3=v2 p4=v2")
+	f.edit("clusters", "p4"+inProd, "p4").fails("invalid-run").says("no stage matches cluster p4")
+}
+
+func TestAReleaseCanBeFinished(t *testing.T) {
+	f := releasing(t).render(atOnce).has(webID, version, "a=v2 p1=v1 p2=v1")
+	f.render(func(o *compiler.Options) { o.Finish = []string{"shop"} }).render().has(webID, version, "a=v2 p1=v2 p2=v2")
+}
+
+func TestDroppingStagesDoesNotEndARelease(t *testing.T) {
+	f := releasing(t).sync().tamper("a", webID, sick).set("policy", placeShop(""))
+	f.render().has(webID, version, "a=v2 p1=v1 p2=v1")
+}
+
+func TestStagesThatCannotBeUsed(t *testing.T) {
+	releasing(t).edit("policy", "stages: rings", "stages: ring").fails("invalid-run").says(`did you mean "rings"?`)
+	releasing(t).set("run", run("first", "")).fails("invalid-run").says("start their own runs")
+
+	policy := strings.Replace(propagateWeb(""), "namespace: shop}", "namespace: shop, annotations: {fleetc.dev/stages: rings}}", 1)
+	newFleet(t, "a").set("apps", shop, deployment("web", 1), policy).fails("unsupported")
+}
+
+func TestARequestIsSpentWithItsContent(t *testing.T) {
+	const approval = "{apiVersion: placement.kubernetes-fleet.io/v1beta1, kind: ClusterApprovalRequest, " +
+		"metadata: {name: weekly-after-canary}, spec: {parentStageRollout: weekly, targetStage: canary}, " +
+		`status: {conditions: [{type: Approved, status: "True"}]}}`
+	f := staged(t).set("run", run("weekly", "")).set("approval", approval).render().sync().render().wait(time.Hour).render()
+	f.sync().render().sync().render().runIs(model.RunSucceeded).set("run").render()
+
+	f.edit("apps", "web:v2", "web:v3").set("run", run("weekly", "")).render().sync().render().wait(time.Hour).render()
+	f.has(webID, version, "canary=v3 p1=v2 p2=v2 p3=v2").waitsFor("was for other content")
+	f.set("approval", f.lastRun().Approval).render().has(webID, version, "canary=v3 p1=v2 p2=v3 p3=v3")
+}
