@@ -8,6 +8,8 @@ import (
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
+	"github.com/fleetc/fleetc/compiler/internal/build/cache"
 )
 
 // loaded is a chart in a worker.
@@ -20,10 +22,22 @@ type loaded struct {
 	// was given. So these two go by the address of a file's first byte.
 	index   map[*byte]int // in sent.Files
 	schemas map[*byte]*jsonschema.Schema
+
+	parsed   map[string]*parsed
+	lastText map[string]text // by template: most give each release the same
+}
+
+// A text is what a template gave.
+type text struct {
+	rendered, separated string
+	sum                 cache.Sum // of separated
 }
 
 func load(sent *Chart) *loaded {
-	l := &loaded{sent: sent, index: map[*byte]int{}, schemas: map[*byte]*jsonschema.Schema{}}
+	l := &loaded{
+		sent: sent, index: map[*byte]int{}, schemas: map[*byte]*jsonschema.Schema{},
+		parsed: map[string]*parsed{}, lastText: map[string]text{},
+	}
 	files := make([]*archive.BufferedFile, len(sent.Files))
 	for i, f := range sent.Files {
 		files[i] = &archive.BufferedFile{Name: f.Name, Data: f.Data}

@@ -106,6 +106,7 @@ func init() {
 	}
 	time.Local = time.UTC
 	log.SetOutput(io.Discard) // Helm logs values, which may be secret
+	debug.SetGCPercent(200)   // a parsed chart is much to keep
 	debug.SetMemoryLimit(maxMemory / 2)
 	go watchMemory()
 	process.Serve(new(shelf).answer)
@@ -132,6 +133,9 @@ type shelf struct {
 
 func (s *shelf) answer(req *request) *reply {
 	if req.Chart != nil {
+		if s.chart != nil {
+			s.chart.close()
+		}
 		*s = shelf{req.Sum, load(req.Chart)}
 	}
 	if s.sum != req.Sum {

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -19,7 +18,6 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"helm.sh/helm/v4/pkg/engine"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 )
 
@@ -27,12 +25,16 @@ import (
 func (l *loaded) run(job *Job) (*Result, error) {
 	result := &Result{}
 	missed = nil
-	err := l.render(job, result)
+	err := l.render(job, true, result)
+	if errors.Is(err, errEnded) { // templates may have changed the values, so start afresh
+		*result = Result{}
+		err = l.render(job, false, result)
+	}
 	result.Missed = slices.Compact(slices.Sorted(slices.Values(missed)))
 	return result, err
 }
 
-func (l *loaded) render(job *Job, result *Result) error {
+func (l *loaded) render(job *Job, parseOnce bool, result *Result) error {
 	if l.err != nil {
 		return l.err
 	}
@@ -63,7 +65,12 @@ func (l *loaded) render(job *Job, result *Result) error {
 		return err
 	}
 	templates := l.templates(top)
-	rendered, err := engine.Engine{CustomTemplateFuncs: functions(job.Take, result)}.RenderWithContext(context.Background(), top, dot)
+	var rendered map[string]string
+	if parseOnce {
+		rendered, err = l.renderParsed(top, dot, job.Take, templates, result)
+	} else {
+		rendered, err = runEngine(top, dot, functions(job.Take, result))
+	}
 	if err != nil {
 		result.FailedAt = placeOf(err, templates)
 		return err
@@ -74,9 +81,15 @@ func (l *loaded) render(job *Job, result *Result) error {
 			return errOutput
 		}
 		o := templates[name]
-		o.Text = separated(rendered[name])
+		last := l.lastText[name]
+		if last.rendered != rendered[name] {
+			last = text{rendered: rendered[name], separated: separated(rendered[name])}
+			last.sum = sha256.Sum256([]byte(last.separated))
+			l.lastText[name] = last
+		}
+		o.Text = last.separated
+		o.Sum = last.sum
 		if o.Text != "" && !strings.HasSuffix(name, "NOTES.txt") {
-			o.Sum = sha256.Sum256([]byte(o.Text))
 			result.Outputs = append(result.Outputs, o)
 		}
 	}
