@@ -5,7 +5,6 @@ package e2e
 import (
 	"encoding/json"
 	"maps"
-	"strings"
 	"testing"
 	"time"
 )
@@ -20,13 +19,14 @@ func TestChartIsHelmsInstall(t *testing.T) {
 	var server struct{ GitVersion string }
 	w.check(json.Unmarshal([]byte(w.kubectl("paris", "get", "--raw=/version")), &server))
 	w.replace("clusters.yaml", "VERSION", server.GitVersion)
-	w.apply("paris", "--filename=monitors")
+	// Helm would install the chart's own CRDs, but may ask what is served before all of them are.
+	w.apply("paris", "--filename=monitors", "--filename=shop/crds", "--filename=metrics/crds")
 	w.awaitCRDs("paris")
 
 	w.run("helm", "package", "metrics", "--destination", "shop/charts")
 	w.run("helm", "package", "shop")
 	// No Job would ever end here. The release lists its hooks all the same.
-	w.run("helm", "install", "web", "shop", "--namespace=store", "--create-namespace", "--values=values.yaml", "--no-hooks")
+	w.run("helm", "install", "web", "shop", "--namespace=store", "--create-namespace", "--values=values.yaml", "--no-hooks", "--skip-crds")
 	want := w.byName(w.run("helm", "get", "manifest", "web", "--namespace=store"))
 	for _, name := range []string{"PodDisruptionBudget web", "Monitor web", "Widget web", "Gauge web", "ConfigMap queue"} {
 		w.equal("whether Helm installs "+name, want[name].Object != nil, true)
@@ -36,7 +36,6 @@ func TestChartIsHelmsInstall(t *testing.T) {
 	}
 	maps.Copy(want, w.byName(w.run("helm", "show", "crds", "shop")))
 	maps.Copy(want, w.byName(w.read("monitors/crd.yaml")))
-	w.equal("the CRDs on the server", len(strings.Fields(w.kubectl("paris", "get", "crds", "--output=name"))), 3)
 
 	for _, chart := range []string{"shop", "shop-2.0.0.tgz"} {
 		w.replace("fleetc.yaml", "chart: shop\n", "chart: "+chart+"\n")

@@ -64,6 +64,7 @@ type Builder struct {
 	built     parallel.Memo[Key, *built]
 	values    parallel.Memo[place, *Values]
 	sums      parallel.Memo[*model.Value, cache.Sum]
+	searched  parallel.Memo[*model.Value, []substitute.Placeholder] // by a chart's object
 }
 
 // A place is a path in one view of a repository.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+	"sync"
 
 	"github.com/fleetc/fleetc/compiler/internal/build/cache"
 	"github.com/fleetc/fleetc/compiler/internal/build/chart"
@@ -49,6 +50,14 @@ func (b *Builder) render(ctx context.Context, at place, request Request, out *bu
 		rendered := c.Render(ctx, release, request.Cluster, take, diags)
 		rendered.Documents = library.Deliverable(rendered.Distinct(release.Namespace, diags), diags)
 		return rendered
+	})
+	// Releases share their largest objects, so each is searched once.
+	out.placeholders = sync.OnceValue(func() (found []substitute.Placeholder) {
+		for i, doc := range out.documents {
+			search := func() []substitute.Placeholder { return substitute.InObjects(out.documents[i : i+1]) }
+			found = append(found, b.searched.Get(doc.Root, search)...)
+		}
+		return found
 	})
 }
 
