@@ -99,7 +99,7 @@ func bootstrapFlags(namespace string, own ...cli.Flag) []cli.Flag {
 
 // A bootstrap is where clusters find the output, and what it holds.
 type bootstrap struct {
-	*session
+	session             *session
 	url, branch, folder string
 	oci                 string
 	plan                *model.Plan // nil if there are no sources
@@ -135,12 +135,12 @@ func (b *bootstrap) print(write func(io.Writer) error) error {
 	if err := write(&objects); err != nil {
 		return err
 	}
-	b.progress.stop()
+	b.session.progress.stop()
 	if b.diags.Has(model.Error) {
-		return errors.Join(compiler.ErrFailed, printDiagnostics(b.stderr, b.diags))
+		return errors.Join(compiler.ErrFailed, printDiagnostics(b.session.stderr, b.diags))
 	}
-	_, err := objects.WriteTo(b.stdout)
-	return errors.Join(err, printDiagnostics(b.stderr, b.diags))
+	_, err := objects.WriteTo(b.session.stdout)
+	return errors.Join(err, printDiagnostics(b.session.stderr, b.diags))
 }
 
 func bootstrapFlux(c *cli.Context, s *session) error {
@@ -169,7 +169,7 @@ func bootstrapFlux(c *cli.Context, s *session) error {
 		DecryptSecret:  c.String("sops-secret"),
 	}
 	if !c.IsSet("service-account") {
-		opts.ServiceAccount = b.settings.Sync.Flux.Get("serviceAccountName").AsString()
+		opts.ServiceAccount = b.session.settings.Sync.Flux.Get("serviceAccountName").AsString()
 	}
 	if err := b.checkCluster(&opts); err != nil {
 		return err
@@ -181,19 +181,18 @@ func bootstrapFlux(c *cli.Context, s *session) error {
 	return b.print(func(w io.Writer) error { return flux.Write(w, opts) })
 }
 
-// checkCluster looks the cluster up, and names the keys if it gets a SOPS document.
+// checkCluster looks the cluster up, and says which keys it needs if it gets a SOPS document.
 func (b *bootstrap) checkCluster(opts *flux.Options) error {
 	if b.plan == nil {
 		b.diags.Notef(model.Pos{}, "no-sources",
-			"%s holds no fleet, so the cluster's name and its need for SOPS are not checked", b.dir)
+			"%s holds no fleet, so the cluster's name and its need for SOPS are not checked", b.session.dir)
 		return nil
 	}
 	cluster, err := findCluster(b.plan, opts.Cluster)
 	if err != nil || opts.Decrypt {
 		return err
 	}
-	if o := firstEncrypted(b.plan, model.ClusterSet{cluster}); o != nil {
-		opts.Decrypt = true
+	if o := firstEncrypted(b.plan, model.ClusterSet{cluster}); o != nil && !namesItsKeys(b.plan, o.ID, cluster) {
 		b.diags.Notef(o.Pos(), "sops-keys",
 			"%s is encrypted, so Flux needs the keys in the Secret %s, in its own namespace", o.ID, opts.DecryptSecret).
 			Hintf("create that on the cluster, or name another with --sops-secret")
@@ -233,6 +232,14 @@ func bootstrapArgoCD(c *cli.Context, s *session) error {
 		}
 	}
 	return b.print(write)
+}
+
+// namesItsKeys reports whether the object's unit has a decryption setting on the cluster.
+func namesItsKeys(plan *model.Plan, id model.ID, c *model.Cluster) bool {
+	decrypts := func(s model.UnitSync) bool { return s.Clusters.Has(c) && s.Sync.Flux.Get("decryption") != nil }
+	return slices.ContainsFunc(plan.Units, func(u *model.Unit) bool {
+		return u.Objects[id].Has(c) && slices.ContainsFunc(u.Syncs, decrypts)
+	})
 }
 
 // firstEncrypted returns a SOPS document that any of the clusters gets, or nil.

@@ -15,7 +15,7 @@ import (
 // findURL takes the repository's address from its remote, if no flag gives it.
 func (b *bootstrap) findURL(c *cli.Context) (err error) {
 	if b.url == "" {
-		b.url, err = b.output.URL(b.ctx)
+		b.url, err = b.session.output.URL(b.session.ctx)
 	}
 	if err != nil && b.oci == "" {
 		return err
@@ -28,12 +28,13 @@ func (b *bootstrap) findURL(c *cli.Context) (err error) {
 
 // locate fills in the branch and the folder, and returns the output so far.
 func (b *bootstrap) locate(c *cli.Context) (*model.Tree, error) {
-	if b.settings.Branch != "" && c.IsSet("source-branch") {
+	if b.session.settings.Branch != "" && c.IsSet("source-branch") {
 		return nil, usagef("--source-branch needs --out")
 	}
-	synced, diags, err := b.output.Synced(b.ctx)
+	synced, diags, err := b.session.output.Synced(b.session.ctx)
 	if err == nil && synced.Branch == "" && b.url != "" {
-		err = usagef("no branch is checked out: name the one that has %s with --source-branch", cmp.Or(b.settings.Out, synced.Folder))
+		folder := cmp.Or(b.session.settings.Out, synced.Folder)
+		err = usagef("no branch is checked out: name the one that has %s with --source-branch", folder)
 	}
 	b.branch = synced.Branch
 	b.folder = synced.Folder
@@ -43,19 +44,19 @@ func (b *bootstrap) locate(c *cli.Context) (*model.Tree, error) {
 
 // survey compiles the sources, if there are any. Only their errors are shown.
 func (b *bootstrap) survey(previous *model.Tree, named bool) error {
-	b.settings.Observed = ""
-	sources := b.load()()
-	plan, err := b.compileUnobserved(sources, previous)
+	b.session.settings.Observed = ""
+	sources := b.session.load()()
+	plan, err := b.session.compileUnobserved(sources, previous)
 	// The working directory may be any folder, with any YAML in it.
 	holdsSomething := len(sources.Documents) > 0 || sources.Diagnostics.Has(model.Error)
-	meant := sources.Config.Pos.File != nil || named && holdsSomething
+	meant := sources.Config.Pos.File != nil || (named && holdsSomething)
 	switch {
 	case err == nil:
 		b.plan = plan
 	case errors.Is(err, compiler.ErrFailed) && len(plan.Clusters) == 0 && !meant:
 		return nil
 	default:
-		_, err = b.report(plan, err)
+		_, err = b.session.report(plan, err)
 	}
 	return err
 }

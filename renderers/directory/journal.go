@@ -76,7 +76,8 @@ func parseJournal(text string) (steps journal, ok bool) {
 	for line := range strings.Lines(text) {
 		verb, quoted, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		path, err := strconv.Unquote(quoted)
-		if err != nil || verb != "put" && verb != "remove" || !owned(path) {
+		isStep := verb == "put" || verb == "remove"
+		if err != nil || !isStep || !owned(path) {
 			return nil, false
 		}
 		steps = append(steps, step{remove: verb == "remove", path: path})

@@ -13,6 +13,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
 	"github.com/fleetc/fleetc/compiler/internal/units"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/agent"
 	"github.com/fleetc/fleetc/model/parallel"
 )
 
@@ -45,6 +46,9 @@ func Tree(
 	}
 	next.Former = map[string]model.Hash{}
 	laid := layUnits(in, arranged, inPathOrder(arranged.Outputs, diags))
+	if in.Sources.Config.Agent == agent.ArgoCD {
+		laid.refuseEncrypted(diags)
+	}
 	clusters := in.Clusters.Minus(opts.Forgotten)
 	entries := make([]model.Entry, len(clusters))
 	parallel.Each(len(clusters), func(i int) {

@@ -22,6 +22,7 @@ type laidUnit struct {
 	filled    model.ClusterSet // where it has objects
 	awaited   model.ClusterSet
 	encrypted model.ClusterSet // where it has a SOPS document
+	documents []*model.Output  // those, where they are encrypted
 	syncs     []model.UnitSync
 }
 
@@ -65,7 +66,10 @@ func layUnits(in *read.Inputs, arranged *units.Result, outputs []*model.Output) 
 		for n, at := range places {
 			parts[n] = within(outputs[at], unit.Objects[outputs[at].ID])
 			u.filled = u.filled.Union(parts[n].Clusters)
-			u.encrypted = u.encrypted.Union(encryptedOn(parts[n], in.Previous))
+			if clusters := encryptedOn(parts[n], in.Previous); len(clusters) > 0 {
+				u.encrypted = u.encrypted.Union(clusters)
+				u.documents = append(u.documents, within(parts[n], clusters))
+			}
 		}
 		u.folders = folders(len(in.Clusters), unit.Clusters, parts)
 		laid[i] = u
@@ -86,6 +90,17 @@ func encryptedOn(o *model.Output, before *previous.Output) (clusters model.Clust
 		}
 	}
 	return clusters
+}
+
+// refuseEncrypted reports the SOPS documents of a fleet that Argo CD syncs.
+func (l *laidUnits) refuseEncrypted(diags *model.Diagnostics) {
+	for _, u := range l.all {
+		for _, o := range u.documents {
+			diags.Errorf(o.On(o.Clusters[0]).Origin.Root().Pos, "sops-argocd",
+				"%s is encrypted with SOPS, which Argo CD cannot decrypt", o.ID).
+				Hintf("have an operator such as External Secrets create it")
+		}
+	}
 }
 
 // within returns the output as it is on some of its clusters.

@@ -105,7 +105,7 @@ func readAfter(in *read.Inputs, placements []model.ID, partial bool, diags *mode
 	for _, d := range declarations(in) {
 		if !slices.Contains(byName[d.subject.Name], d.subject) {
 			if !partial {
-				diags.Warnf(d.value.Pos, "no-effect",
+				diags.Errorf(d.value.Pos, "unknown-after",
 					"%s orders placements, and %s is none", afterAnnotation, d.subject).
 					About(d.subject).Hintf("annotate the policy that places the objects")
 			}

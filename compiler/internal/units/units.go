@@ -43,7 +43,9 @@ type Result struct {
 }
 
 // Arrange puts each of the render's objects into one unit.
-func Arrange(in *read.Inputs, decided *bind.Result, paced *pace.Result, opts Options, diags *model.Diagnostics) *Result {
+func Arrange(
+	in *read.Inputs, decided *bind.Result, paced *pace.Result, opts Options, diags *model.Diagnostics,
+) *Result {
 	a := newArranger(in, decided, paced, opts, diags)
 	a.recall()
 	if in.Sources.Config.OneUnit {

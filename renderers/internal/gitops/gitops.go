@@ -37,7 +37,8 @@ func URL(address string) (string, error) {
 			"it must be an https://, http:// or ssh:// URL, or user@host:path")
 	}
 	_, password := u.User.Password()
-	if password || u.User != nil && u.Scheme != "ssh" || u.RawQuery != "" || u.Fragment != "" {
+	token := u.User != nil && u.Scheme != "ssh" // over HTTP, a user alone is one
+	if password || token || u.RawQuery != "" || u.Fragment != "" {
 		return "", errors.New("the repository's address has a credential or a query in it: " +
 			"leave that out, and keep credentials in a Secret")
 	}

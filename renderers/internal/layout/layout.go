@@ -56,7 +56,7 @@ func Entries(dir *model.Dir) ([]model.Entry, error) {
 	}
 	for i, e := range entries {
 		switch {
-		case !ValidName(e.Name):
+		case !validName(e.Name):
 			return nil, fmt.Errorf("%q cannot be the name of a file or folder", e.Name)
 		case (e.Blob == nil) == (e.Dir == nil):
 			return nil, fmt.Errorf("%q must be either a file or a folder", e.Name)
@@ -78,8 +78,8 @@ func repeats(earlier []model.Entry, name string) bool {
 	return false
 }
 
-// ValidName reports whether name is one path element that git would check out.
-func ValidName(name string) bool {
+// validName reports whether name is one path element that git would check out.
+func validName(name string) bool {
 	const longest = 255
 	if name == "" || name == "." || name == ".." || len(name) > longest {
 		return false

@@ -14,8 +14,8 @@ func TestValidName(t *testing.T) {
 		false: {"", ".", "..", "a/b", `a\b`, "a\x00", ".git", ".GIT", ".git. ", "GIT~1", ".git::$INDEX_ALLOCATION", "\u200c.g\ufeffit", strings.Repeat("a", 256)},
 	} {
 		for _, name := range names {
-			if got := ValidName(name); got != want {
-				t.Errorf("ValidName(%q) = %v, want %v", name, got, want)
+			if got := validName(name); got != want {
+				t.Errorf("validName(%q) = %v, want %v", name, got, want)
 			}
 		}
 	}
