@@ -88,6 +88,15 @@ func checkHook(c *inspected, syncedBy string, found *findings) {
 	}
 }
 
+// checkExcluded warns of the kinds that Argo CD passes over, unless its own settings say otherwise.
+func checkExcluded(c *inspected, syncedBy string, found *findings) {
+	excluded := c.Is("", "Endpoints") || c.Is("discovery.k8s.io", "EndpointSlice") || c.Is("coordination.k8s.io", "Lease")
+	if excluded && syncedBy == agent.ArgoCD {
+		found.in(c.objectCopy).Warnf(c.root().Pos, "argocd-excluded", "by default Argo CD does not sync %s", c.ID).
+			Hintf("take its kind out of resource.exclusions in the ConfigMap argocd-cm")
+	}
+}
+
 // byAgent returns what the fleet's agent does, or what both do if fleetc.yaml names none.
 func byAgent(syncedBy, flux, argoCD string) string {
 	switch syncedBy {

@@ -50,6 +50,7 @@ func (v *visit) check(c *inspected, found *findings) {
 	if !e.opts.Clusters {
 		return
 	}
+	checkExcluded(c, e.in.Sources.Config.Agent, found)
 	if !e.standings[c.binding].passed {
 		earlier := len(*found)
 		v.checkRefusals(c, found)
