@@ -15,7 +15,6 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/build/substitute"
 	"github.com/fleetc/fleetc/compiler/internal/build/vendored"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
-	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/parallel"
 )
@@ -157,33 +156,22 @@ func (b *Builder) build(ctx context.Context, r *repo.Repo, request Request) *bui
 		return out
 	}
 	out.steady(request, func(take chart.Take, diags *model.Diagnostics) chart.Rendered {
-		return b.kustomize.Build(ctx, at.repo, at.path, request.Cluster, take, diags)
+		return b.kustomize.Build(ctx, at, request.Cluster, take, diags)
 	})
 	return out
 }
 
 // kustomization returns the one that a request for a real path is to build. It is built
 // alone, since the folders below it are often the overlays of other clusters.
-func (b *Builder) kustomization(r *repo.Repo, p string, request Request) (at place, found bool) {
+func (b *Builder) kustomization(r *repo.Repo, p string, request Request) (at kustomize.Target, found bool) {
 	if root := request.Kustomization; root != nil {
-		return place{r.With(kustomizationOf(r, p), yaml.Append(nil, root)), p}, true
+		return kustomize.Target{Repo: r, Dir: p, Root: root}, true
 	}
 	if kustomize.Is(r, p) {
 		p = path.Dir(p)
 	}
 	entries, _ := r.ReadDir(p) // the walk reports a failure, and takes a file
-	return place{r, p}, kustomize.In(r, p, entries)
-}
-
-// kustomizationOf returns the path that the kustomization of a folder has, or would have.
-func kustomizationOf(r *repo.Repo, dir string) string {
-	entries, _ := r.ReadDir(dir) // the build reports a failure
-	for _, e := range entries {
-		if p := path.Join(dir, e.Name()); kustomize.Is(r, p) {
-			return p
-		}
-	}
-	return path.Join(dir, "kustomization.yaml")
+	return kustomize.Target{Repo: r, Dir: p}, kustomize.In(r, p, entries)
 }
 
 // folder returns the objects of the file or plain folder at a real path.

@@ -33,7 +33,7 @@ func (b *Builder) HasCharts(request Request) bool {
 		return false
 	}
 	at, found := b.kustomization(r, target, request)
-	return found && b.kustomize.HasCharts(at.repo, at.path)
+	return found && b.kustomize.HasCharts(at)
 }
 
 // render fills out from the chart at a real path.

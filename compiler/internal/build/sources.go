@@ -131,7 +131,7 @@ func (r reading) file(f find, diags *model.Diagnostics) []model.Document {
 func (r reading) buildIncluded(dir string, diags *model.Diagnostics) []model.Document {
 	var said model.Diagnostics
 	build := func(take chart.Take, diags *model.Diagnostics) chart.Rendered {
-		return r.builder.Build(r.ctx, r.repo, dir, chart.Capabilities{}, take, diags)
+		return r.builder.Build(r.ctx, kustomize.Target{Repo: r.repo, Dir: dir}, chart.Capabilities{}, take, diags)
 	}
 	documents := chart.Steady(build, false, &said).Rendered.Documents
 	if said.Has(model.Error) { // the rest was said of the one that includes it

@@ -40,7 +40,7 @@ type Repo struct {
 // seen is what has been learned of the files, by whichever view of them.
 type seen struct {
 	parsed parallel.Memo[string, *Parsed] // by real path
-	read   *sync.Map                      // the real paths of the files that were opened
+	read   sync.Map                       // the real paths of the files that were opened
 	types  sync.Map                       // the fs.FileMode of each path that was looked up
 }
 
@@ -52,7 +52,7 @@ func Open(dir string, revision fs.FS, name string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{Root: abs, typed: dir, fsys: revision, seen: &seen{read: new(sync.Map)}}
+	r := &Repo{Root: abs, typed: dir, fsys: revision, seen: new(seen)}
 	for above := abs; !r.git; above = filepath.Dir(above) {
 		if _, err := os.Lstat(filepath.Join(above, ".git")); err == nil {
 			r.Root = above
@@ -79,7 +79,7 @@ func Open(dir string, revision fs.FS, name string) (*Repo, error) {
 
 // At returns the same repository at a git revision, whose name labels its paths.
 func (r *Repo) At(revision fs.FS, name string) *Repo {
-	return &Repo{Root: r.Root, Dir: r.Dir, fsys: revision, typed: r.typed, prefix: name + ":", git: r.git, seen: &seen{read: new(sync.Map)}}
+	return &Repo{Root: r.Root, Dir: r.Dir, fsys: revision, typed: r.typed, prefix: name + ":", git: r.git, seen: new(seen)}
 }
 
 // OpenAround returns the repository on disk that holds the file or folder that

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fleetc/fleetc/compiler/internal/build/process"
 	"github.com/fleetc/fleetc/model"
 )
 
@@ -55,7 +56,7 @@ const buildIDWithin = 64 << 10
 // all development builds share one. The build ID is a hash of the whole program,
 // so only a program that was linked with another has to be read to its end.
 var programID = sync.OnceValue(func() []byte {
-	name, err := os.Executable()
+	name, err := process.Executable()
 	if err != nil {
 		return nil
 	}

@@ -30,33 +30,41 @@ func (b *Builder) Close() {
 	b.Cache.Close()
 }
 
-// scanned returns the kustomization in the real folder dir, and its graph.
-func (b *Builder) scanned(r *repo.Repo, dir string) (*Graph, *kustomization) {
-	g := b.graphs.Get(r, func() *Graph { return b.NewGraph(r, new(model.Diagnostics)) })
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g, g.scan(dir)
+// A Target is a kustomization to build.
+type Target struct {
+	Repo *repo.Repo
+	Dir  string       // a real path
+	Root *model.Value // takes the place of the folder's own kustomization; nil for none
 }
 
-// HasCharts reports whether the kustomization in the real folder dir has any, in or below it.
-func (b *Builder) HasCharts(r *repo.Repo, dir string) bool {
-	_, k := b.scanned(r, dir)
+// scanned returns a target's kustomization, and its graph.
+func (b *Builder) scanned(t Target) (*Graph, *kustomization) {
+	g := b.graphs.Get(t.Repo, func() *Graph { return b.NewGraph(t.Repo, new(model.Diagnostics)) })
+	if k := g.scanTarget(t); !k.broken {
+		return g, k
+	}
+	// What is reported of a cycle depends on where scanning entered it, which must
+	// not depend on what other goroutines have scanned.
+	g = b.NewGraph(t.Repo, new(model.Diagnostics))
+	return g, g.scanTarget(t)
+}
+
+// HasCharts reports whether a target has any, in or below it.
+func (b *Builder) HasCharts(t Target) bool {
+	_, k := b.scanned(t)
 	return k.hasCharts
 }
 
-// Build returns the objects of the kustomization in the real folder dir, and
-// adds to diags all that there is to say of it and of those that it includes.
-// cluster and take are for its charts. The caller must not modify the documents.
-func (b *Builder) Build(ctx context.Context, r *repo.Repo, dir string, cluster chart.Capabilities, take chart.Take, diags *model.Diagnostics) chart.Rendered {
-	g, k := b.scanned(r, dir)
-	if k.broken {
-		// Where a cycle is reported depends on where scanning entered it, which
-		// must not depend on what other goroutines have scanned.
-		b.NewGraph(r, diags).Add(dir)
-		return chart.Rendered{}
-	}
+// Build returns the objects of a target, and adds to diags all that there is to say of
+// it and of the kustomizations that it includes. cluster and take are for its charts.
+// The caller must not modify the documents.
+func (b *Builder) Build(ctx context.Context, t Target, cluster chart.Capabilities, take chart.Take, diags *model.Diagnostics) chart.Rendered {
+	g, k := b.scanned(t)
 	for _, inner := range k.closure() {
 		*diags = append(*diags, inner.remarks...)
+	}
+	if k.broken {
+		return chart.Rendered{}
 	}
 	return g.buildFor(ctx, k, cluster, take, diags)
 }

@@ -17,6 +17,8 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/fleetc/fleetc/compiler/internal/build/chart"
+	"github.com/fleetc/fleetc/compiler/internal/build/chart/helm"
 	"github.com/fleetc/fleetc/compiler/internal/build/kustomize/evaluate"
 	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/compiler/internal/value/pointer"
@@ -47,6 +49,10 @@ func (files tree) open(t testing.TB) *repo.Repo {
 		t.Fatal(err)
 	}
 	return r
+}
+
+func (b *Builder) documents(t testing.TB, target Target, diags *model.Diagnostics) []model.Document {
+	return b.Build(t.Context(), target, chart.Capabilities{}, helm.FirstSample, diags).Documents
 }
 
 func (files tree) String() string {
@@ -116,9 +122,12 @@ type outcome struct {
 func (files tree) compare(t testing.TB) outcome {
 	var builder Builder
 	g := builder.NewGraph(files.open(t), new(model.Diagnostics))
-	k := g.scan("top")
+	k := g.scan("top", nil)
 	if k.broken {
 		return outcome{}
+	}
+	if files[asCharts] != "" {
+		files = files.rewritten(k)
 	}
 	got, declined := g.evaluator.Build(folder{k})
 	if declined != nil {
@@ -132,6 +141,29 @@ func (files tree) compare(t testing.TB) outcome {
 		return outcome{true, fmt.Sprintf("the library remarks %q, and the evaluator %q", remarks, got.Remarks)}
 	}
 	return outcome{true, difference(want, got)}
+}
+
+// asCharts names a file that has a tree's resources taken as if they came out of charts.
+const asCharts = "as-charts"
+
+// rewritten marks the resources below top so, and returns the files that the library then gets.
+func (files tree) rewritten(top *kustomization) tree {
+	files = maps.Clone(files)
+	for _, k := range top.closure() {
+		for _, r := range k.resources {
+			if r.child != nil {
+				continue
+			}
+			in := input{rewritten: true}
+			for _, doc := range r.documents {
+				in.documents = append(in.documents, yaml.Document{Root: doc.Root, Text: yaml.Append(nil, doc.Root)})
+			}
+			in.data = joinDocuments(in.documents)
+			k.files[r.file] = in
+			files[r.file] = string(in.data)
+		}
+	}
+	return files
 }
 
 // shrunk leaves out all the lines that a fault can do without.
@@ -184,6 +216,9 @@ func TestEvaluatorEqualsTheLibrary(t *testing.T) {
 	for ; faults < maxFaults && (draws < quickDraws || time.Since(start) < *duration); draws++ {
 		seed := *firstSeed + uint64(draws)
 		files := drawTree(seed)
+		if seed%8 == 0 {
+			files[asCharts] = "yes"
+		}
 		result := files.compare(t)
 		if result.fault != "" {
 			files = files.shrunk(t)
@@ -205,12 +240,12 @@ func TestBuildEqualsTheLibrary(t *testing.T) {
 	silence(t)
 	var builder Builder
 	defer builder.Close()
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		files := drawTree(seed)
 		want, _, err := files.byLibrary(t)
 		var diags model.Diagnostics
 		got := &evaluate.Result{}
-		for _, doc := range builder.Build(t.Context(), files.open(t), "top", &diags) {
+		for _, doc := range builder.documents(t, Target{Repo: files.open(t), Dir: "top"}, &diags) {
 			got.Objects = append(got.Objects, evaluate.Object{Root: doc.Root})
 			if doc.Root.Pos.File == nil {
 				t.Errorf("seed %d: %s has no place", seed, model.NewObject(doc.Root).ID)

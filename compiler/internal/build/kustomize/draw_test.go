@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"strings"
+
+	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 )
 
 // A drawing makes a tree of kustomizations from a seed. Names are few, so that objects
@@ -84,7 +86,8 @@ var oddScalars = []string{
 	"", "null", "~", "yes", "No", "True", "1.0", "0.5", "1e3", "0x10", "0755", "1_000", "12345678", "1234567890123456789",
 	"2024-01-02", "2024-01-02T03:04:05Z", "2024-01-02T03:04:05.10+01:00", "''", `"80"`, "'true'", "'null'", "80", "true", "=",
 	`" lead"`, `"a\tb\u0001"`, `"\n"`, "'a: b'", "é\u00a0x", "!!str 5", "[]", "{}", "[a, null]", "{a: }", "plain # one",
-	"|↵one↵two", "|-↵80", "|+↵one↵", ">↵one↵two", ">-↵one↵  deeper↵two", ">↵one↵↵two", "|↵↵late", "|↵↵late↵  two↵", `" a\n b\nc"`, `"\ta\nb"`, `"a\u2028b\nc"`, "-0", "+1", "0o17", ".5", "1e400", "<<", "one↵two", `x # {"a": "b"}`,
+	"|↵one↵two", "|-↵80", "|+↵one↵", ">↵one↵two", ">-↵one↵  deeper↵two", ">↵one↵↵two", "|↵↵late", "|↵↵late↵  two↵", `" a\n b\nc"`, `"\ta\nb"`, `"a\u2028b\nc"`, "-0", "+1", "0o17", ".5", "1e400", "<<",
+	"|↵a ↵	b 😀", "'a↵↵b'", ">+↵a↵↵", ">↵ a↵b", "1000000.5", "0.00001", "-1.50", "1:30", "2024-1-2", "9007199254740993", "&x a", "one↵two", `x # {"a": "b"}`,
 }
 
 func (d *drawing) value(kind string) string {
@@ -148,6 +151,11 @@ func (d *drawing) resources(dir string, taken []drawn) (file string, objects []d
 			list += "- " + indented(doc, "  ")[2:]
 		}
 		documents = []string{list}
+	}
+	if d.chance(8) { // as JSON, in which every map is between brackets
+		if root, err := yaml.ParseValue([]byte(documents[0])); err == nil {
+			documents[0] = root.String() + "\n"
+		}
 	}
 	return d.file(dir, d.pick("", "", "---\n", "# A file.\n---\n")+strings.Join(documents, "---\n")), objects
 }

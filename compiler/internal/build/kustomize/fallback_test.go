@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
 )
 
@@ -42,7 +43,7 @@ func TestWhatFallsBack(t *testing.T) {
 			files := tree{"top/kustomization.yaml": "resources: [web.yaml]\n" + tt.fields, "top/web.yaml": deployment}
 			g := new(Builder).NewGraph(files.open(t), new(model.Diagnostics))
 			got := ""
-			if _, declined := g.evaluator.Build(folder{g.scan("top")}); declined != nil {
+			if _, declined := g.evaluator.Build(folder{g.scan("top", nil)}); declined != nil {
 				got = declined.Pos.String() + ": " + declined.Reason
 			}
 			if (got == "") != (tt.want == "") || !strings.HasSuffix(got, tt.want) {
@@ -60,12 +61,52 @@ func TestOverlaysShareWhatTheyLeaveAlone(t *testing.T) {
 		"b/kustomization.yaml":    "{resources: [../base], replicas: [{name: web, count: 2}]}",
 	}
 	g := new(Builder).NewGraph(files.open(t), new(model.Diagnostics))
-	a, _ := g.evaluator.Build(folder{g.scan("a")})
-	b, _ := g.evaluator.Build(folder{g.scan("b")})
+	a, _ := g.evaluator.Build(folder{g.scan("a", nil)})
+	b, _ := g.evaluator.Build(folder{g.scan("b", nil)})
 	if a.Objects[1].Root != b.Objects[1].Root {
 		t.Error("each has its own ConfigMap")
 	}
 	if a.Objects[0].Root.Get("spec", "template") != b.Objects[0].Root.Get("spec", "template") {
 		t.Error("each has its own pod template")
 	}
+}
+
+func TestKustomizationInMemory(t *testing.T) {
+	files := tree{
+		"base/kustomization.yaml": "resources: [web.yaml]",
+		"base/web.yaml":           deployment,
+		"prod/kustomization.yaml": "{resources: [../base], namespace: prod}",
+	}
+	r := files.open(t)
+	var builder Builder
+	defer builder.Close()
+	for _, tt := range []struct{ name, root, want string }{
+		{"it takes the place of the folder's own", "{resources: [web.yaml], namespace: mine}", "Deployment mine/web"},
+		{"the library gets it too", "{resources: [web.yaml], namePrefix: a-, buildMetadata: [managedByLabel]}", "Deployment a-web"},
+		{"it may be in a cycle", "resources: [../prod]", "../base includes this kustomization in turn"},
+	} {
+		root, err := yaml.ParseValue([]byte(tt.root))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := builder.describe(t, Target{Repo: r, Dir: "base", Root: root}); got != tt.want {
+			t.Errorf("%s: got %q, want %q", tt.name, got, tt.want)
+		}
+	}
+	if got := builder.describe(t, Target{Repo: r, Dir: "prod"}); got != "Deployment prod/web" {
+		t.Errorf("afterwards the files give %q", got)
+	}
+}
+
+// describe returns the identities and messages that come of a build.
+func (b *Builder) describe(t *testing.T, target Target) string {
+	var diags model.Diagnostics
+	var lines []string
+	for _, doc := range b.documents(t, target, &diags) {
+		lines = append(lines, model.NewObject(doc.Root).ID.String())
+	}
+	for _, d := range diags {
+		lines = append(lines, d.Message)
+	}
+	return strings.Join(lines, "\n")
 }

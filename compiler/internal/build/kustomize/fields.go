@@ -94,3 +94,20 @@ func rewritten(v *model.Value, texts map[*model.Value]string) *model.Value {
 func stringAt(s string, at model.Pos) *model.Value {
 	return &model.Value{Type: model.String, Text: s, Pos: at}
 }
+
+// withPlaces returns a copy of v in which each value that has no position has that of the one around it.
+func withPlaces(v *model.Value, around model.Pos) *model.Value {
+	out := *v
+	if v.Pos.File == nil {
+		out.Pos = around
+	}
+	out.Items = slices.Clone(v.Items)
+	for i, item := range v.Items {
+		out.Items[i] = withPlaces(item, out.Pos)
+	}
+	out.Fields = slices.Clone(v.Fields)
+	for i, f := range v.Fields {
+		out.Fields[i].Value = withPlaces(f.Value, out.Pos)
+	}
+	return &out
+}

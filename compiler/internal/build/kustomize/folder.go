@@ -28,7 +28,7 @@ func (f folder) Folder(written string) evaluate.Folder {
 
 func (f folder) File(written string) (evaluate.File, bool) {
 	in, ok := f.k.files[f.resolve(written)]
-	return evaluate.File{Data: in.data, Documents: in.documents}, ok
+	return evaluate.File{Data: in.data, Documents: in.documents, Rewritten: in.rewritten}, ok
 }
 
 func (f folder) resolve(written string) string {

@@ -28,9 +28,10 @@ type Graph struct {
 
 	evaluator evaluate.Evaluator
 
-	// mu is held while scanning. Building reads none of the fields below it.
+	// mu guards the fields below it while anything is scanned. Building reads none of them.
 	mu        sync.Mutex
 	byDir     map[string]*kustomization
+	included  map[*kustomization]bool
 	used      map[string]bool // files and chart folders
 	delivered map[string]bool // files that are resources
 }
@@ -41,22 +42,21 @@ type kustomization struct {
 	root    *model.Value      // nil if it could not be read
 	remarks model.Diagnostics // of scanning it
 
-	children   []*kustomization  // all that it includes, for any purpose
-	resources  []resource        // in the order in which kustomize takes them
-	components []*kustomization  // likewise
-	files      map[string]input  // by real path
-	links      map[string]string // the real path of each path that it names by way of a link
-	patches    []*model.Value    // documents, from files or inline
-	generated  []*model.Value    // the entries that generate objects
-	mentions   []*model.Value    // every path written in it
-	charts     []*helmChart
-	rewrites   map[*model.Value]string // the path of the vendored copy of each remote that it names
-	read       []*model.Value          // the documents and values that may hold secrets
-	secrets    []string                // the inputs of its Secrets' generators
+	children  []*kustomization  // all that it includes, for any purpose
+	resources []resource        // in the order in which kustomize takes them
+	files     map[string]input  // by real path
+	links     map[string]string // the real path of each path that it names by way of a link
+	patches   []*model.Value    // documents, from files or inline
+	generated []*model.Value    // the entries that generate objects
+	mentions  []*model.Value    // every path written in it
+	charts    []*helmChart
+	rewrites  map[*model.Value]string // the path of the vendored copy of each remote that it names
+	read      []*model.Value          // the documents and values that may hold secrets
+	secrets   []string                // the inputs of its Secrets' generators
 
-	scanning, broken, included bool
-	hasCharts                  bool // itself, or one that it includes
-	steps                      int  // how many kustomizations a build of it runs
+	broken    bool
+	hasCharts bool // itself, or one that it includes
+	steps     int  // how many kustomizations a build of it runs
 }
 
 // A resource is an entry of resources: a file, or else a kustomization.
@@ -72,20 +72,22 @@ type input struct {
 	data      []byte
 	raw       bool            // it is data for a generator, and so not decoded
 	documents []yaml.Document // if it is read as YAML
+	rewritten bool            // fleetc wrote data from the documents, which came out of a chart
 }
 
 // NewGraph returns an empty graph of r's kustomizations that reports to diags.
 func (b *Builder) NewGraph(r *repo.Repo, diags *model.Diagnostics) *Graph {
 	return &Graph{
 		builder: b, repo: r, diags: diags,
-		byDir: map[string]*kustomization{}, used: map[string]bool{}, delivered: map[string]bool{},
+		byDir: map[string]*kustomization{}, included: map[*kustomization]bool{},
+		used: map[string]bool{}, delivered: map[string]bool{},
 	}
 }
 
 // Add scans the kustomizations in dirs, and those that they include.
 func (g *Graph) Add(dirs ...string) {
 	for _, dir := range dirs {
-		g.scan(dir)
+		g.scan(dir, nil)
 	}
 }
 
@@ -94,7 +96,7 @@ func (g *Graph) Add(dirs ...string) {
 func (g *Graph) BuildAll(ctx context.Context, dirs []string) [][]model.Document {
 	return parallel.Map(dirs, g.diags, func(dir string, diags *model.Diagnostics) []model.Document {
 		k := g.byDir[dir]
-		if k.included || k.broken {
+		if g.included[k] || k.broken {
 			return nil
 		}
 		return g.build(ctx, k, diags)
@@ -102,7 +104,7 @@ func (g *Graph) BuildAll(ctx context.Context, dirs []string) [][]model.Document 
 }
 
 // Includes reports whether another kustomization includes the one in dir, which was added.
-func (g *Graph) Includes(dir string) bool { return g.byDir[dir].included }
+func (g *Graph) Includes(dir string) bool { return g.included[g.byDir[dir]] }
 
 // Uses reports whether a kustomization uses the file or chart folder.
 func (g *Graph) Uses(p string) bool { return g.used[p] }

@@ -56,7 +56,7 @@ func (s *scanner) chart(entry, globals *model.Value) {
 	if !ok {
 		return
 	}
-	c := &helmChart{entry: entry, chart: s.builder.Charts.Open(s.repo, dir, entry.Pos, s.diags), values: s.chartValues(entry, dir)}
+	c := &helmChart{entry: entry, chart: s.graph.builder.Charts.Open(s.repo, dir, entry.Pos, s.diags), values: s.chartValues(entry, dir)}
 	s.used[dir] = true
 	if c.chart != nil {
 		for _, folder := range c.chart.Folders {
@@ -117,7 +117,7 @@ func (s *scanner) locateChart(entry *model.Value, written string) (dir string, o
 	remote := vendored.Remote{URL: text(entry, "repo"), Chart: text(entry, "name"), Version: text(entry, "version")}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && remote.URL != "":
-		return s.builder.Copies.Find(s.repo, remote, entry.Pos, s.diags)
+		return s.graph.builder.Copies.Find(s.repo, remote, entry.Pos, s.diags)
 	case errors.Is(err, fs.ErrNotExist):
 		s.diags.Errorf(entry.Pos, "helm", "the chart %s is not in %s", remote.Chart, s.repo.Show(p)).
 			Hintf("commit it there, or give its repo and run `fleetc vendor`")

@@ -252,7 +252,7 @@ func (k *kustomization) edit(key string, item func(*model.Value) *model.Value) {
 
 // addResource adds a file of that name, which no folder has, to k's resources.
 func (k *kustomization) addResource(name string, at model.Pos, roots []*model.Value) {
-	var in input
+	in := input{rewritten: true}
 	for _, root := range roots {
 		in.documents = append(in.documents, yaml.Document{Root: root, Text: yaml.Append(nil, root)})
 	}

@@ -89,7 +89,6 @@ func (s *scanner) resource(v *model.Value) {
 	case ok && isDir:
 		s.k.resources = append(s.k.resources, resource{entry: v, child: s.include(v, target)})
 	case ok:
-		s.delivered[target] = true
 		documents := s.parse(target)
 		s.k.resources = append(s.k.resources, resource{entry: v, file: target, documents: documents})
 		for _, doc := range documents {
@@ -127,22 +126,14 @@ func (s *scanner) checkResource(doc yaml.Document) {
 // include scans the kustomization in dir, which v names. It returns nil if that
 // one is of no use.
 func (s *scanner) include(v *model.Value, dir string) *kustomization {
-	entries, err := s.repo.ReadDir(dir)
-	if err != nil {
-		s.repo.Report(v.Pos, dir, err, s.diags)
-		return nil
-	}
-	if !In(s.repo, dir, entries) {
-		s.diags.Errorf(v.Pos, "kustomize", "the folder %s has no kustomization", v.Text).
-			Hintf("give it a kustomization.yaml (kustomize's, not Flux's), or list its files")
-		return nil
-	}
-	child := s.scan(dir)
-	if child.scanning {
+	if s.isWithin(dir) {
 		s.diags.Errorf(v.Pos, "kustomize", "%s includes this kustomization in turn", v.Text)
 		return nil
 	}
-	child.included = true
+	if s.graph.known(dir) == nil && !s.hasKustomization(v, dir) {
+		return nil
+	}
+	child := s.graph.scan(dir, s)
 	s.k.hasCharts = s.k.hasCharts || child.hasCharts
 	s.k.children = append(s.k.children, child)
 	s.k.steps = min(s.k.steps+child.steps, maxSteps+1)
@@ -151,6 +142,20 @@ func (s *scanner) include(v *model.Value, dir string) *kustomization {
 		return nil
 	}
 	return child
+}
+
+func (s *scanner) hasKustomization(v *model.Value, dir string) bool {
+	entries, err := s.repo.ReadDir(dir)
+	if err != nil {
+		s.repo.Report(v.Pos, dir, err, s.diags)
+		return false
+	}
+	if !In(s.repo, dir, entries) {
+		s.diags.Errorf(v.Pos, "kustomize", "the folder %s has no kustomization", v.Text).
+			Hintf("give it a kustomization.yaml (kustomize's, not Flux's), or list its files")
+		return false
+	}
+	return true
 }
 
 // yamlFile takes the YAML or JSON file that v names, and returns its documents.

@@ -85,7 +85,8 @@ func (s *scanner) configurations(data []byte, docs []yaml.Document) {
 // and transformers loads from.
 func (s *scanner) configuration(config *model.Value) {
 	s.configured++
-	s = &scanner{Graph: s.Graph, k: s.k, diags: s.diags, inConfiguration: true}
+	s = new(*s)
+	s.inConfiguration = true
 	kind := config.Get("kind").AsString()
 	if strings.TrimPrefix(config.Get("apiVersion").AsString(), "/") != "builtin" {
 		s.diags.Errorf(config.Pos, "kustomize-plugin", "%s is a kustomize plugin, and fleetc runs none", kind).

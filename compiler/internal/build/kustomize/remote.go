@@ -42,7 +42,7 @@ func (s *scanner) local(v *model.Value, key string, mayBeFolder bool) (*model.Va
 		s.diags.Errorf(v.Pos, "outside-repository", "a remote base cannot name %s, which is on this machine", remote)
 		return nil, false
 	}
-	p, ok := s.builder.Copies.Find(s.repo, remote, v.Pos, s.diags)
+	p, ok := s.graph.builder.Copies.Find(s.repo, remote, v.Pos, s.diags)
 	if !ok {
 		return nil, false
 	}

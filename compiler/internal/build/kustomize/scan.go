@@ -1,8 +1,10 @@
 package kustomize
 
 import (
+	"maps"
 	"path"
 
+	"github.com/fleetc/fleetc/compiler/internal/repo"
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
 )
@@ -13,7 +15,10 @@ const maxSteps = 10_000
 
 // A scanner checks one kustomization and gathers its inputs.
 type scanner struct {
-	*Graph
+	graph *Graph
+	repo  *repo.Repo
+	above *scanner        // that of the kustomization that includes k, or nil
+	used  map[string]bool // the files and chart folders that k uses
 	k     *kustomization
 	diags *model.Diagnostics // of k alone
 	// inConfiguration is set within that of a generator or transformer. kustomize
@@ -22,18 +27,72 @@ type scanner struct {
 	configured      int // how many such configurations it has met
 }
 
-func (g *Graph) scan(dir string) *kustomization {
-	if k := g.byDir[dir]; k != nil {
+func (g *Graph) scanTarget(t Target) *kustomization {
+	if t.Root == nil {
+		return g.scan(t.Dir, nil)
+	}
+	// It is the request's own, so the graph does not keep it. What it includes is shared.
+	start := g.repo.Start(path.Join(t.Dir, "kustomization.yaml"))
+	s := g.newScanner(t.Dir, nil)
+	s.scanRoot(withPlaces(t.Root, start))
+	return s.k
+}
+
+// scan returns the kustomization in a real folder. above is the scanner of the one that
+// includes it, or nil.
+//
+// No scan waits for another, so none can wait for itself. Two may scan one folder at
+// once, and then the first to finish counts. Its files are parsed once all the same.
+func (g *Graph) scan(dir string, above *scanner) *kustomization {
+	if k := g.known(dir); k != nil {
 		return k
 	}
+	s := g.newScanner(dir, above)
+	s.scanRoot(s.readKustomization())
+
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if first := g.byDir[dir]; first != nil {
+		return first
+	}
+	g.byDir[dir] = s.k
+	maps.Copy(g.used, s.used)
+	for _, child := range s.k.children {
+		g.included[child] = true
+	}
+	for _, r := range s.k.resources {
+		if r.file != "" {
+			g.delivered[r.file] = true
+		}
+	}
+	*g.diags = append(*g.diags, s.k.remarks...)
+	return s.k
+}
+
+func (g *Graph) known(dir string) *kustomization {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.byDir[dir]
+}
+
+func (g *Graph) newScanner(dir string, above *scanner) *scanner {
 	k := &kustomization{
-		dir: dir, scanning: true, steps: 1,
+		dir: dir, steps: 1,
 		files: map[string]input{}, links: map[string]string{}, rewrites: map[*model.Value]string{},
 	}
-	g.byDir[dir] = k
-	s := &scanner{Graph: g, k: k, diags: &k.remarks}
-	k.root = s.readKustomization()
-	if k.root != nil {
+	return &scanner{graph: g, repo: g.repo, above: above, k: k, diags: &k.remarks, used: map[string]bool{}}
+}
+
+// isWithin reports whether the kustomization in dir is this one, or one that includes it.
+func (s *scanner) isWithin(dir string) bool {
+	return s != nil && (s.k.dir == dir || s.above.isWithin(dir))
+}
+
+// scanRoot takes the kustomization's document, which is nil if it could not be read.
+func (s *scanner) scanRoot(root *model.Value) {
+	k := s.k
+	k.root = root
+	if root != nil {
 		s.checkFields()
 		s.scanPaths()
 	}
@@ -41,10 +100,7 @@ func (g *Graph) scan(dir string) *kustomization {
 		s.diags.Errorf(k.root.Pos, "limit", "this build would run more than %d kustomizations", maxSteps).
 			Hintf("a base is built once for each time that it is included")
 	}
-	k.scanning = false
 	k.broken = k.broken || s.diags.Has(model.Error)
-	*g.diags = append(*g.diags, *s.diags...)
-	return k
 }
 
 func (s *scanner) readKustomization() *model.Value {
@@ -103,7 +159,7 @@ func (s *scanner) scanPaths() {
 	}
 	for _, v := range texts(root, "components") {
 		if dir, isDir, ok := s.fileOrFolder(v); ok && isDir {
-			s.k.components = append(s.k.components, s.include(v, dir))
+			s.include(v, dir)
 		} else if ok {
 			s.diags.Errorf(v.Pos, "kustomize", "a component must be a folder, and %s is a file", v.Text)
 		}

@@ -8,6 +8,7 @@ package process
 import (
 	"context"
 	"fmt"
+	"os"
 	"runtime"
 	"sync"
 )
@@ -17,8 +18,8 @@ type Role string
 
 func (r Role) argument() string { return "--fleetc-" + string(r) + "-worker" }
 
-// A Pool has up to one worker for each core, all of one role, and starts each when
-// it is first needed. The zero Pool is ready for concurrent use, and must be closed.
+// A Pool has as many workers as cores and memory allow, all of one role, and starts each
+// when it is first needed. The zero Pool is ready for concurrent use, and must be closed.
 type Pool struct {
 	start sync.Once
 	cores chan struct{} // holds an element for each worker that is in use
@@ -29,7 +30,7 @@ type Pool struct {
 
 // Use lends a worker to do. If do fails, that worker is ended.
 func (p *Pool) Use(ctx context.Context, role Role, do func(*Worker) error) error {
-	p.start.Do(func() { p.cores = make(chan struct{}, runtime.GOMAXPROCS(0)) })
+	p.start.Do(func() { p.cores = make(chan struct{}, poolSize(runtime.GOMAXPROCS(0), os.DirFS("/"))) })
 	p.cores <- struct{}{}
 	defer func() { <-p.cores }()
 	if ctx.Err() != nil {

@@ -30,7 +30,7 @@ type CrashError struct {
 func (e *CrashError) Error() string { return e.LastWords }
 
 func startWorker(role Role) (*Worker, error) {
-	program, err := executable()
+	program, err := Executable()
 	if err != nil {
 		return nil, err
 	}
@@ -57,9 +57,9 @@ func startWorker(role Role) (*Worker, error) {
 	return w, nil
 }
 
-// executable returns the path of this program. On Linux that holds even if an upgrade
+// Executable returns the path of this program. On Linux that holds even if an upgrade
 // has replaced its file meanwhile.
-func executable() (string, error) {
+func Executable() (string, error) {
 	if runtime.GOOS == "linux" {
 		return "/proc/self/exe", nil
 	}

@@ -33,6 +33,9 @@ type Folder interface {
 type File struct {
 	Data      []byte          // for a generator, or the text of a sole document
 	Documents []yaml.Document // none if it is not read as YAML
+	// Rewritten says that the library would get the documents as [yaml.Append] writes
+	// them, so that neither their styles nor their positions tell how they are spelled.
+	Rewritten bool
 }
 
 // An Evaluator remembers what it has built. The zero Evaluator is ready for

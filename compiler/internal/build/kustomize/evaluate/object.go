@@ -35,8 +35,8 @@ type traits struct {
 	hashedBy  model.Pos // the generator, if the name is to get a hash
 	needsHash bool
 	fromChart bool
-	// throughJSON says that a JSON patch had the whole object printed and read again,
-	// so that its scalars may no longer be written as their styles say.
+	// throughJSON says that the whole object was printed and read again, as it is for
+	// a JSON patch, so that its scalars may no longer be written as their styles say.
 	throughJSON bool
 	doubts      doubts
 }

@@ -23,6 +23,8 @@ const (
 // A reader turns what a file means to kubectl into what it means to the library,
 // which reads YAML 1.2 with dates.
 type reader struct {
+	rewritten bool // see [File]
+
 	doubts    doubts                  // of the current document
 	spellings map[*model.Value]string // likewise: see [object]
 
@@ -34,6 +36,9 @@ type reader struct {
 func (r *reader) document(doc yaml.Document) *model.Value {
 	r.doubts = 0
 	r.spellings = nil
+	if r.rewritten {
+		return r.asRewritten(doc.Root)
+	}
 	if hasSchemaComment(doc.Text) {
 		r.doubts = schemaComment
 	}
@@ -56,6 +61,24 @@ func (r *reader) value(v *model.Value) *model.Value {
 		decline(v.Pos, "a map or list uses rare YAML")
 	}
 	return r.keys(mapChildren(v, r.value))
+}
+
+// asRewritten reads a value that is written out so as to mean the same to every reader.
+func (r *reader) asRewritten(v *model.Value) *model.Value {
+	for _, f := range v.Fields {
+		checkJSONKey(f.Key, v.Pos)
+	}
+	if v.Style&model.Irregular != 0 {
+		v = restyled(v, 0)
+	}
+	switch {
+	case v.Type == model.String:
+		checkPrintable(v.Text, v.Pos)
+		return v
+	case isScalar(v):
+		return r.word(v)
+	}
+	return mapChildren(v, r.asRewritten)
 }
 
 func (r *reader) string(v *model.Value) *model.Value {

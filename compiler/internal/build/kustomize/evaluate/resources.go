@@ -15,7 +15,7 @@ func (e *Evaluator) objectsIn(file File) []*object {
 		return nil
 	}
 	return once(&e.resources, file.Documents[0].Root, func() []*object {
-		if len(file.Documents) == 1 { // several are joined anew for the library
+		if len(file.Documents) == 1 && !file.Rewritten { // several are joined anew for the library
 			checkSeparators(file.Data, file.Documents)
 		}
 		objects := readObjects(file)
@@ -30,11 +30,12 @@ func (e *Evaluator) objectsIn(file File) []*object {
 // readObjects returns the documents of a file, with Lists replaced by their items.
 // Those come after the other documents. It does not identify them.
 func readObjects(file File) (objects []*object) {
-	var r reader
+	r := reader{rewritten: file.Rewritten}
 	var queue []*object
 	for _, doc := range file.Documents {
 		root := r.document(doc)
-		queue = append(queue, &object{root: root, source: doc.Root, spellings: r.spellings, traits: traits{doubts: r.doubts}})
+		known := traits{doubts: r.doubts, throughJSON: file.Rewritten}
+		queue = append(queue, &object{root: root, source: doc.Root, spellings: r.spellings, traits: known})
 	}
 	for i := 0; i < len(queue); i++ {
 		o := queue[i]
