@@ -69,6 +69,10 @@ func Vendor(ctx context.Context, dir string, opts VendorOptions) ([]Copy, model.
 // and a chart's values are often written only once it is there to be read.
 func obstacles(sources *model.Sources) model.Diagnostics {
 	all := slices.Clone(sources.Diagnostics)
+	if len(sources.Apps) > 0 && len(sources.Clusters) == 0 {
+		all.Errorf(sources.Config.Pos, "empty-inventory", "the sources list no cluster, so there is no telling what the apps need").
+			Hintf("name the inventory in fleetc.yaml, or with --inventory")
+	}
 	for _, app := range sources.Apps {
 		for _, entry := range app.Entries {
 			for _, build := range entry.Builds {
