@@ -161,7 +161,7 @@ func TestStatusSaysWhatHasNotComeBack(t *testing.T) {
 	if err := reports.Status(&text, f.plan, reports.StatusOptions{}); err != nil {
 		t.Fatal(err)
 	}
-	const want = "Not back: Deployment shop/web has had no replicas on w1, w2 since an outage"
+	const want = "Not back: Deployment shop/web has not returned to w1, w2 since an outage"
 	if !strings.Contains(text.String(), want) {
 		t.Errorf("the status lacks %q:\n%s", want, &text)
 	}

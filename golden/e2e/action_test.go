@@ -66,6 +66,18 @@ func TestActionReviewsAndPublishes(t *testing.T) {
 	w.contains(w.read("runner/summary"), "unknown placementType")
 }
 
+func TestActionPublishesWhenNoClusterAnswers(t *testing.T) {
+	w, _ := newRemote(t)
+	const noContexts = "{apiVersion: v1, kind: Config}"
+	w = newJob(w).with("COMMAND=publish", "KUBECONFIG_TEXT="+noContexts)
+	w.contains(w.checkout("merged", "main").run("bash", actionScript("run.sh")), "::warning::No cluster could be observed")
+	w.contains(w.published(stagingDeployment), "nginx:1.28")
+	w.contains(w.read("runner/summary"), "hello")
+	if left, _ := filepath.Glob(w.path("runner/kubeconfig*")); left != nil {
+		t.Errorf("the credentials are left in %v", left)
+	}
+}
+
 func TestActionBuildsWhatIsNoRelease(t *testing.T) {
 	w := newJob(newWorkspace(t)).with("ACTION_REF=main", "RUNNER_OS=Linux", "RUNNER_ARCH=X64")
 	w.run("bash", actionScript("download.sh"))

@@ -71,6 +71,6 @@ func (o StatusOptions) absences(p *model.Placement) (absences []absence) {
 }
 
 func (a absence) describe(p *model.Placement) string {
-	return fmt.Sprintf("%s has had no replicas on %s since an outage; render --reschedule %s spreads them anew",
+	return fmt.Sprintf("%s has not returned to %s since an outage; render --reschedule %s decides anew",
 		a.object, words.First(a.clusters.Names(), shownClusters), scopedName(p.ID))
 }

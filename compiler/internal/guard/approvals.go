@@ -66,7 +66,7 @@ func matching(clusters model.ClusterSet, p pattern) model.ClusterSet {
 }
 
 func (a *approval) covers(id model.ID) bool {
-	ofKind := a.kind.matches(id.Kind) || id.Group != "" && a.kind.matches(id.Kind+"."+id.Group)
+	ofKind := a.kind.matches(id.Kind) || (id.Group != "" && a.kind.matches(id.Kind+"."+id.Group))
 	return ofKind && a.namespace.matches(id.Namespace) && a.name.matches(id.Name)
 }
 

@@ -39,7 +39,8 @@ func (g *judge) takeCensus() census {
 	}
 	counts.had = objectsOn(losing, g.before)
 	counts.gets = objectsOn(losing, g.now)
-	// What waits is as good as gone, or approving it would turn up more to approve.
+	// An object that only waits for approval does not count as kept. Otherwise approving
+	// it could empty the cluster, which would need another approval.
 	for _, s := range g.paced.Steps {
 		for c, n := range objectsOn(losing, s.Waiting) {
 			counts.gets[c] -= n

@@ -79,7 +79,8 @@ func (g *judge) batches(ids []model.ID, leaves map[model.ID]model.ClusterSet) (b
 			names = anyOf(clusters.Names())
 		}
 		k := key{names, names, id.Namespace}
-		if len(clusters) > 1 && len(g.wanted[id]) == 0 && g.everywhere(id).Intersect(g.in.Fleet.All).Equal(clusters) {
+		leavesFleet := len(g.wanted[id]) == 0 && g.everywhere(id).Intersect(g.in.Fleet.All).Equal(clusters)
+		if leavesFleet && len(clusters) > 1 {
 			k.cluster = ""
 		}
 		if seen[k] == nil {

@@ -19,11 +19,11 @@ type loss struct {
 	// yet to let it go. Both count, or a typo could empty the fleet a quarter at a time.
 	removed, pending model.ClusterSet
 
-	// Where something stands in for it.
+	// The clusters on which something takes its place.
 	kept      model.ClusterSet // itself, left running
 	succeeded model.ClusterSet // its next generation
 	relieved  model.ClusterSet // other clusters, after a failover or with fewer replicas
-	// counted is where nothing does.
+	// counted holds the remaining clusters: those that really lose it.
 	counted model.ClusterSet
 }
 

@@ -48,9 +48,8 @@ func (g *judge) reportStop(
 	return append(entries, doubted...), doubted
 }
 
-// withSequels returns the findings that stop the render, and those that their rollouts
-// will come to later: all of the same objects, and the guarded ones of the same
-// placements. One approval then lasts for the whole rollout.
+// withSequels returns the findings that stop the render. It adds the removals that later
+// steps of the same rollouts will make, so that one approval lasts for the whole rollout.
 func withSequels(findings []*finding) []*finding {
 	objects := map[model.ID]bool{}
 	placements := map[model.ID]bool{}

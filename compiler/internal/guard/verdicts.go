@@ -11,7 +11,7 @@ import (
 	"github.com/fleetc/fleetc/model/words"
 )
 
-// A finding is those removals of one object of which the same is to be said.
+// A finding is the removal of one object from all the clusters that have the same cause and verdict.
 type finding struct {
 	model.Removal
 	verdict
@@ -37,7 +37,7 @@ func (f *finding) stops() bool {
 
 func (f *finding) unapproved() bool { return f.Guard != "" && !f.Approved }
 
-// open reports whether a rollout will come to the finding, and no entry covers it.
+// open reports whether a rollout will make this removal later, and no entry approves it yet.
 func (f *finding) open() bool { return f.later && !f.failover && !f.covered && !f.LeftRunning }
 
 // findings judges every loss, and uses the approvals that cover them.
@@ -48,7 +48,7 @@ func (g *judge) findings() (findings []*finding) {
 	return findings
 }
 
-// split divides a loss by what there is to say about it.
+// split groups the clusters that an object leaves by their cause and verdict.
 func (g *judge) split(l *loss) (findings []*finding) {
 	type sameness struct {
 		verdict
@@ -108,7 +108,7 @@ func (g *judge) weigh(l *loss, d departure, shrinks string) (why string, early b
 	return cmp.Or(why, dangling), outage != ""
 }
 
-// harm says what the removal from c destroys that no copy elsewhere makes up for.
+// harm says what the removal from c would destroy, such as data, even if other clusters keep a copy.
 func (g *judge) harm(l *loss, c *model.Cluster) string {
 	record := g.in.Previous.Lock.Object(l.id)
 	inside := slices.IndexFunc(record.LeftRunning, func(left lock.Withdrawn) bool { return left.Clusters.Has(c) })
@@ -132,7 +132,7 @@ func (g *judge) harm(l *loss, c *model.Cluster) string {
 
 const mayOwnData = "it may own data or a whole release"
 
-// slip says why a removal that nothing stands in for looks like part of a mistake.
+// slip says why a removal looks like part of a mistake. It is asked only where nothing replaces the object.
 func (g *judge) slip(l *loss, d departure, shrinks string) string {
 	if alarm := g.census.alarm(d.cluster); alarm != "" {
 		return alarm
@@ -146,7 +146,7 @@ func (g *judge) slip(l *loss, d departure, shrinks string) string {
 	return shrinks
 }
 
-// outage says what stops working with a removal that nothing stands in for.
+// outage says what would stop working. It is asked only where nothing replaces the object.
 func (g *judge) outage(l *loss, d departure) string {
 	switch {
 	case d.appLeaves():

@@ -87,9 +87,9 @@ func (f *Fleet) HasIdlePart(a *Affinity) bool {
 	}
 	known := func(name string) bool { return f.byName[name] != nil }
 	idle := func(r fieldRequirement) bool { return !slices.ContainsFunc(f.All, r.matches) }
-	return len(f.Matching(f.Parse(a.LabelSelector))) == 0 ||
-		len(a.ClusterNames) > 0 && !slices.ContainsFunc(a.ClusterNames, known) ||
-		slices.ContainsFunc(a.FieldSelector.Expressions, idle)
+	noneLabelled := len(f.Matching(f.Parse(a.LabelSelector))) == 0
+	noneNamed := len(a.ClusterNames) > 0 && !slices.ContainsFunc(a.ClusterNames, known)
+	return noneLabelled || noneNamed || slices.ContainsFunc(a.FieldSelector.Expressions, idle)
 }
 
 // Mismatch says why c does not match a; nil means that it does.

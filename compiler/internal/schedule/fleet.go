@@ -44,7 +44,9 @@ func NewFleet(all model.ClusterSet) *Fleet {
 		f.size = c.Index + 1
 	}
 	f.Restricted = all.Filter(func(c *model.Cluster) bool {
-		return len(c.Taints) > 0 || c.Readiness != model.Ready || c.Deleting || c.APIs != nil || c.Namespaces != nil
+		unfit := c.Readiness != model.Ready || c.Deleting
+		listsWhatItHas := c.APIs != nil || c.Namespaces != nil
+		return len(c.Taints) > 0 || unfit || listsWhatItHas
 	})
 	f.names = sync.OnceValue(func() *words.Speller { return words.NewSpeller(all.Names()) })
 	f.labels = sync.OnceValue(func() *LabelIndex {

@@ -21,9 +21,10 @@ type Toleration struct {
 // Tolerates reports whether t covers the taint.
 func (t Toleration) Tolerates(taint model.Taint) bool {
 	bothEffects := taint.Effect == NoSelect && (t.Effect == model.NoSchedule || t.Effect == model.NoExecute)
-	return (t.Effect == "" || t.Effect == taint.Effect || bothEffects) &&
-		(t.Key == "" || t.Key == taint.Key) &&
-		(t.AnyValue || t.Value == taint.Value)
+	ofEffect := t.Effect == "" || t.Effect == taint.Effect || bothEffects
+	ofKey := t.Key == "" || t.Key == taint.Key
+	ofValue := t.AnyValue || t.Value == taint.Value
+	return ofEffect && ofKey && ofValue
 }
 
 // A Rejection is why a cluster does not qualify. A cluster that does not fit is

@@ -14,7 +14,7 @@ func (r reader) clusters(a *schedule.Affinity) model.ClusterSet {
 	if a != nil {
 		r.ackOnly(a.Node, "excludeClusters", "Karmada spells it exclude")
 	}
-	return r.in.Fleet.Select(r.Decoder, a)
+	return r.in.Fleet.Select(r.d, a)
 }
 
 // targeted returns the clusters of a weight or a rule, in whichever spelling.
@@ -30,8 +30,8 @@ func (r reader) targeted(n decode.Node, t *target, beside *schedule.Affinity) mo
 		matching = matching.Intersect(r.clusters(part))
 	}
 	// A part that matches nothing by itself has had its warning, with the near miss.
-	if len(matching) == 0 && !r.Failed() && !slices.ContainsFunc(parts, r.in.Fleet.HasIdlePart) {
-		r.Warnf(n.At("targetCluster"), "no-match", "no cluster meets all the conditions of this target at once")
+	if len(matching) == 0 && !r.d.Failed() && !slices.ContainsFunc(parts, r.in.Fleet.HasIdlePart) {
+		r.d.Warnf(n.At("targetCluster"), "no-match", "no cluster meets all the conditions of this target at once")
 	}
 	return matching
 }

@@ -20,9 +20,9 @@ func (s *scheduling) try(st *stage) ([]lock.Group, *failure) {
 	if len(selected) == 0 {
 		return nil, &failure{noClusterFit, "no cluster qualifies"}
 	}
-	byRoom := s.divides() && s.policy.mode != staticWeights
+	byRoom := s.object.divides() && s.object.policy.mode != staticWeights
 	var candidates []schedule.Candidate
-	if byRoom || s.policy.spreads() {
+	if byRoom || s.object.policy.spreads() {
 		var err error
 		candidates, err = s.spreadOver(s.candidates(st, selected))
 		if err != nil {
@@ -33,23 +33,23 @@ func (s *scheduling) try(st *stage) ([]lock.Group, *failure) {
 		}
 	}
 	switch {
-	case s.demand.Workload && s.demand.Replicas == 0:
+	case s.object.demand.Workload && s.object.demand.Replicas == 0:
 		return nil, nil
-	case !s.divides():
-		return []lock.Group{{Clusters: selected, Replicas: s.demand.Replicas}}, nil
+	case !s.object.divides():
+		return []lock.Group{{Clusters: selected, Replicas: s.object.demand.Replicas}}, nil
 	case !byRoom:
 		seats := s.staticSeats(selected)
-		schedule.Apportion(s.demand.Replicas, seats, s.backwards())
+		schedule.Apportion(s.object.demand.Replicas, seats, s.object.backwards())
 		return groupSeats(seats), nil
 	}
 	division := schedule.Division{
-		Aggregated: s.policy.mode == aggregated,
-		Backwards:  s.backwards(),
+		Aggregated: s.object.policy.mode == aggregated,
+		Backwards:  s.object.backwards(),
 		Afresh:     s.rebalancer != "",
-		Steady:     s.spills(),
+		Steady:     s.object.spills(),
 		FromCopies: s.previous.Policy != st.hash && !s.previous.Divided,
 	}
-	seats, err := division.Divide(s.demand.Replicas, candidates)
+	seats, err := division.Divide(s.object.demand.Replicas, candidates)
 	if err != nil {
 		return nil, &failure{unschedulable, err.Error()}
 	}
@@ -61,11 +61,11 @@ func (o *object) room() func(*model.Cluster) int64 {
 	if o.demand.Replicas == 0 {
 		return func(*model.Cluster) int64 { return schedule.Unlimited }
 	}
-	return o.hub.Fleet.Room(o.demand.Request, o.demand.Choosy)
+	return o.hub.in.Fleet.Room(o.demand.Request, o.demand.Choosy)
 }
 
 func (s *scheduling) candidates(st *stage, feasible model.ClusterSet) []schedule.Candidate {
-	room := s.room()
+	room := s.object.room()
 	candidates := make([]schedule.Candidate, len(feasible))
 	for i, c := range feasible {
 		candidates[i] = schedule.Candidate{Cluster: c, Room: room(c)}
@@ -81,11 +81,11 @@ func (s *scheduling) candidates(st *stage, feasible model.ClusterSet) []schedule
 			}
 		}
 	}
-	if s.spills() {
+	if s.object.spills() {
 		// An inventory's figures may be older than what a cluster holds. A group that
 		// never seemed full would never spill over.
 		for i, c := range candidates {
-			candidates[i].Room = max(0, min(c.Room, schedule.Ceiling(c.Cluster, s.demand.Request)-c.Held))
+			candidates[i].Room = max(0, min(c.Room, schedule.Ceiling(c.Cluster, s.object.demand.Request)-c.Held))
 		}
 	}
 	return candidates
@@ -93,12 +93,12 @@ func (s *scheduling) candidates(st *stage, feasible model.ClusterSet) []schedule
 
 // spreadOver returns the candidates that the spread constraints select.
 func (s *scheduling) spreadOver(candidates []schedule.Candidate) ([]schedule.Candidate, error) {
-	p := s.policy
+	p := s.object.policy
 	if !p.spreads() && p.mode == dynamicWeight {
 		return candidates, nil // their order plays no part
 	}
 	ranked := schedule.Rank(candidates)
-	demand := schedule.Demand{Replicas: s.demand.Replicas, Divided: p.mode != duplicated}
+	demand := schedule.Demand{Replicas: s.object.demand.Replicas, Divided: p.mode != duplicated}
 	regions, byRegion := p.spread["region"]
 	clusters, byCluster := p.spread["cluster"]
 	switch {
@@ -135,7 +135,7 @@ func (p *policy) weightOf(c *model.Cluster) (largest int64) {
 func (s *scheduling) staticSeats(selected model.ClusterSet) []schedule.Seat {
 	seats := make([]schedule.Seat, len(selected))
 	weighed := false
-	for _, w := range s.policy.weights {
+	for _, w := range s.object.policy.weights {
 		for _, c := range w.clusters.Intersect(selected) {
 			i, _ := selected.Search(c)
 			seats[i].Weight = max(seats[i].Weight, w.weight)
@@ -159,7 +159,7 @@ func (o *object) backwards() bool {
 		return ties == "last"
 	}
 	hash := fnv.New32a()
-	hash.Write([]byte(o.Group + "/" + o.Kind + "/" + o.Namespace + "/" + o.Name))
+	hash.Write([]byte(o.source.Group + "/" + o.source.Kind + "/" + o.source.Namespace + "/" + o.source.Name))
 	return hash.Sum32()%2 == 1
 }
 

@@ -14,7 +14,7 @@ import (
 
 // An object is a workload being decided.
 type object struct {
-	*model.Object
+	source   *model.Object
 	hub      *hub
 	policy   *policy        // that claims it; nil if none does
 	decision *bind.Decision // nil while nothing places it
@@ -30,8 +30,8 @@ type object struct {
 }
 
 func systemNamespace(name string) bool {
-	return strings.HasPrefix(name, "kube-") || name == "karmada-system" || name == "karmada-cluster" ||
-		strings.HasPrefix(name, "karmada-es-")
+	ofKarmada := name == "karmada-system" || name == "karmada-cluster" || strings.HasPrefix(name, "karmada-es-")
+	return ofKarmada || strings.HasPrefix(name, "kube-")
 }
 
 // neverClaimed describes the objects of o's sort, if the hub leaves those alone.
@@ -49,23 +49,24 @@ func neverClaimed(o *model.Object) string {
 }
 
 type claim struct {
-	*policy
-	rank int
+	policy *policy
+	rank   int
 }
 
 // beats returns why a wins over b, or "" if it does not.
 func (a claim) beats(b claim) string {
 	switch {
-	case a.Namespace != b.Namespace:
-		return onlyIf(a.Namespace != "", "a PropagationPolicy beats every ClusterPropagationPolicy")
-	case a.spec.Priority != b.spec.Priority:
-		reason := fmt.Sprintf("its priority, %d, is below %d", b.spec.Priority, a.spec.Priority)
-		return onlyIf(a.spec.Priority > b.spec.Priority, reason)
+	case a.policy.placement.Namespace != b.policy.placement.Namespace:
+		return onlyIf(a.policy.placement.Namespace != "", "a PropagationPolicy beats every ClusterPropagationPolicy")
+	case a.policy.spec.Priority != b.policy.spec.Priority:
+		reason := fmt.Sprintf("its priority, %d, is below %d", b.policy.spec.Priority, a.policy.spec.Priority)
+		return onlyIf(a.policy.spec.Priority > b.policy.spec.Priority, reason)
 	case a.rank != b.rank:
 		how := map[int]string{byKind: "kind", byLabels: "labels", byName: "name"}
 		return onlyIf(a.rank > b.rank, fmt.Sprintf("it selects by %s, and the winner by %s", how[b.rank], how[a.rank]))
 	default:
-		order := cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group))
+		byName := cmp.Compare(a.policy.placement.Name, b.policy.placement.Name)
+		order := cmp.Or(byName, cmp.Compare(a.policy.placement.Group, b.policy.placement.Group))
 		return onlyIf(order < 0, "all else being equal, the first name wins")
 	}
 }
@@ -79,17 +80,17 @@ func onlyIf(holds bool, reason string) string {
 
 // claim finds the one policy that places a workload, and schedules it.
 func (h *hub) claim(workload *model.Object, diags *model.Diagnostics) *object {
-	o := &object{Object: workload, hub: h}
+	o := &object{source: workload, hub: h}
 	if neverClaimed(workload) != "" {
 		return o
 	}
 	var claims []claim
-	for _, namespace := range slices.Compact([]string{o.Namespace, ""}) {
+	for _, namespace := range slices.Compact([]string{o.source.Namespace, ""}) {
 		if !h.claimants.covers(namespace, workload) {
 			continue
 		}
 		matches := h.claimants.matches(namespace, newSubject(workload, nil))
-		slices.SortFunc(matches, func(a, b match[*policy]) int { return a.policy.Compare(b.policy.ID) })
+		slices.SortFunc(matches, func(a, b match[*policy]) int { return a.policy.placement.Compare(b.policy.placement.ID) })
 		for _, m := range matches {
 			claims = append(claims, claim{m.policy, m.rank})
 		}
@@ -104,14 +105,15 @@ func (h *hub) claim(workload *model.Object, diags *model.Diagnostics) *object {
 		}
 	}
 	o.policy = winner.policy
-	o.decision = h.NewDecision(o.ID, winner.Placement, workload)
+	o.decision = h.in.NewDecision(o.source.ID, winner.policy.placement, workload)
 	for _, c := range claims {
 		if c != winner {
-			o.decision.Rivals = append(o.decision.Rivals, model.Rival{ID: c.ID, Pos: c.Pos, Reason: winner.beats(c)})
+			rival := model.Rival{ID: c.policy.placement.ID, Pos: c.policy.placement.Pos, Reason: winner.beats(c)}
+			o.decision.Rivals = append(o.decision.Rivals, rival)
 		}
 	}
-	o.hash = decode.Hash(o.Root)
-	o.interpreter = h.Kinds.Of(workload)
+	o.hash = decode.Hash(o.source.Root)
+	o.interpreter = h.in.Kinds.Of(workload)
 	if !o.isGang() {
 		o.lagPolicy(diags)
 		o.interpret(diags)

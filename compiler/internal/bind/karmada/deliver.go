@@ -16,12 +16,12 @@ import (
 func (o *object) finish(diags *model.Diagnostics) {
 	b := o.decision
 	item := &override.Item{
-		Object:   o.Object,
+		Object:   o.source,
 		Clusters: b.Targets,
-		Stored:   withAllocated(o.Object),
-		CRD:      o.hub.Catalog.CRD(o.Group, o.Kind),
+		Stored:   withAllocated(o.source),
+		CRD:      o.hub.in.Catalog.CRD(o.source.Group, o.source.Kind),
 		Claimed:  o.policy != nil,
-		Rounds:   o.hub.overrides.rounds(o.Object),
+		Rounds:   o.hub.overrides.rounds(o.source),
 		Finish:   strip,
 	}
 	if counts := o.replicaCounts(diags); len(counts.Rules) > 0 {
@@ -41,7 +41,7 @@ func (o *object) finish(diags *model.Diagnostics) {
 			}
 		}
 	}
-	resolution := o.Root.Get("metadata", "annotations", "work.karmada.io/conflict-resolution")
+	resolution := o.source.Root.Get("metadata", "annotations", "work.karmada.io/conflict-resolution")
 	switch resolution.AsString() {
 	case "":
 	case "overwrite":
@@ -50,7 +50,7 @@ func (o *object) finish(diags *model.Diagnostics) {
 		b.Strategy.TakeOver = bind.Abort
 	default:
 		diags.Warnf(resolution.Pos, "no-effect",
-			"the annotation is neither abort nor overwrite, so the policy decides").About(o.ID)
+			"the annotation is neither abort nor overwrite, so the policy decides").About(o.source.ID)
 	}
 	o.warnStripped(diags)
 }
@@ -82,7 +82,8 @@ func withAllocated(o *model.Object) *model.Value {
 		spec = allocate(spec, "healthCheckNodePort", port)
 	}
 	optedOut := spec.Get("allocateLoadBalancerNodePorts").Equal(model.NewBool(false))
-	if ports := spec.Get("ports"); ports.Is(model.List) && (serviceType == "NodePort" || balanced && !optedOut) {
+	getsNodePorts := serviceType == "NodePort" || (balanced && !optedOut)
+	if ports := spec.Get("ports"); ports.Is(model.List) && getsNodePorts {
 		allocated := &model.Value{Type: model.List, Pos: ports.Pos}
 		for _, item := range ports.Items {
 			allocated.Items = append(allocated.Items, allocate(item, "nodePort", port))
@@ -98,24 +99,26 @@ func (o *object) replicaCounts(diags *model.Diagnostics) *override.Policy {
 	b := o.decision
 	counts := &override.Policy{ID: b.Placement.ID, Scheduler: true}
 	write := func(clusters model.ClusterSet, revised *model.Value) {
-		if revised != o.Root {
-			step := override.Revision(b.Placement.Pos, o.Root, revised)
+		if revised != o.source.Root {
+			step := override.Revision(b.Placement.Pos, o.source.Root, revised)
 			counts.Add(&override.Rule{Pos: b.Placement.Pos, Clusters: clusters, Steps: []*override.Step{step}})
 		}
 	}
 	for _, share := range b.Shares {
-		write(share.Clusters, o.interpreter.Revise(o.Object, share.Replicas, diags))
+		write(share.Clusters, o.interpreter.Revise(o.source, share.Replicas, diags))
 	}
-	if o.scripts != "" && b.Divided && len(b.Choice.Targets()) > 1 && len(counts.Rules) == 0 && !o.revisable() {
-		diags.Warnf(o.Pos(), "no-effect", "no script writes a share into %s, so each cluster gets all its replicas",
-			o.ID).
-			About(o.ID).Hintf("add a replicaRevision to its ResourceInterpreterCustomization")
+	shared := b.Divided && len(b.Choice.Targets()) > 1
+	countUnwritten := o.scripts != "" && len(counts.Rules) == 0
+	if shared && countUnwritten && !o.revisable() {
+		diags.Warnf(o.source.Pos(), "no-effect", "no script writes a share into %s, so each cluster gets all its replicas",
+			o.source.ID).
+			About(o.source.ID).Hintf("add a replicaRevision to its ResourceInterpreterCustomization")
 	}
-	completions, set := o.Root.Get("spec", "completions").AsInt()
-	if set && o.Is("batch", "Job") && b.Divided {
+	completions, set := o.source.Root.Get("spec", "completions").AsInt()
+	if set && o.source.Is("batch", "Job") && b.Divided {
 		for _, g := range o.divideCompletions(completions) {
 			if g.Replicas != completions {
-				write(g.Clusters, o.Root.With(model.NewInt(g.Replicas), "spec", "completions"))
+				write(g.Clusters, o.source.Root.With(model.NewInt(g.Replicas), "spec", "completions"))
 			}
 		}
 	}
@@ -124,7 +127,7 @@ func (o *object) replicaCounts(diags *model.Diagnostics) *override.Policy {
 
 // revisable reports whether another replica count would change the object.
 func (o *object) revisable() bool {
-	return o.interpreter.Revise(o.Object, o.demand.Replicas+1, new(model.Diagnostics)) != o.Root
+	return o.interpreter.Revise(o.source, o.demand.Replicas+1, new(model.Diagnostics)) != o.source.Root
 }
 
 // divideCompletions shares a Job's completions out by each cluster's parallelism.
@@ -184,11 +187,11 @@ func withoutTokens(account *model.Value, name string) *model.Value {
 
 func (o *object) warnStripped(diags *model.Diagnostics) {
 	dialect := o.decision.Placement.Dialect
-	spec := o.Root.Get("spec")
-	hubs.WarnStripped(o.Object, dialect, o.Root.Get("metadata"), "finalizers", diags)
-	if o.Is("", "Service") {
-		hubs.WarnStripped(o.Object, dialect, spec, "clusterIP", diags)
-	} else if o.Is("batch", "Job") {
-		hubs.WarnStripped(o.Object, dialect, spec, "ttlSecondsAfterFinished", diags)
+	spec := o.source.Root.Get("spec")
+	hubs.WarnStripped(o.source, dialect, o.source.Root.Get("metadata"), "finalizers", diags)
+	if o.source.Is("", "Service") {
+		hubs.WarnStripped(o.source, dialect, spec, "clusterIP", diags)
+	} else if o.source.Is("batch", "Job") {
+		hubs.WarnStripped(o.source, dialect, spec, "ttlSecondsAfterFinished", diags)
 	}
 }

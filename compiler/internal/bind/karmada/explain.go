@@ -13,28 +13,28 @@ import (
 
 // rule says how the replicas were shared out.
 func (s *scheduling) rule() string {
-	replicas := words.Count(int(s.decision.Choice.Replicas()), "replica")
-	clusters := words.Count(len(s.decision.Targets), "cluster")
+	replicas := words.Count(int(s.object.decision.Choice.Replicas()), "replica")
+	clusters := words.Count(len(s.object.decision.Targets), "cluster")
 	const method = "each in turn goes to the highest weight/(2*held+1)"
 	const stay = "Those that ran before stay."
 	switch {
-	case s.isGang():
+	case s.object.isGang():
 		return "Gang: the whole job goes to one cluster that has room for it, and stays there."
-	case !s.demand.Workload:
+	case !s.object.demand.Workload:
 		return fmt.Sprintf("It has no replicas to schedule, so it goes whole to %s.", clusters)
-	case s.policy.mode == duplicated:
-		each := words.Count(int(s.decision.Choice.Chosen[0].Replicas), "replica")
+	case s.object.policy.mode == duplicated:
+		each := words.Count(int(s.object.decision.Choice.Chosen[0].Replicas), "replica")
 		return fmt.Sprintf("Duplicated: %s with %s each.", clusters, each)
-	case s.policy.mode == staticWeights:
+	case s.object.policy.mode == staticWeights:
 		return fmt.Sprintf("%s over %s by static weights: %s.", replicas, clusters, method)
 	case s.rebalancer != "":
 		return fmt.Sprintf("%s over %s, divided anew by room plus what each held: %s.", replicas, clusters, method)
-	case s.spills():
+	case s.object.spills():
 		return fmt.Sprintf("%s over %s: each term fills up before the next, and the last shrinks first.", replicas,
 			clusters)
-	case s.policy.mode == aggregated:
+	case s.object.policy.mode == aggregated:
 		return fmt.Sprintf("%s on as few clusters as have room, which is %d, with room as the weight: %s. %s",
-			replicas, len(s.decision.Targets), method, stay)
+			replicas, len(s.object.decision.Targets), method, stay)
 	default:
 		return fmt.Sprintf("%s over %s with room as the weight: %s. %s", replicas, clusters, method, stay)
 	}
@@ -48,21 +48,22 @@ func replicasOn(d lock.Decision, c *model.Cluster) (int64, bool) {
 }
 
 func (s *scheduling) verdicts(st *stage) func(*model.Cluster) model.Verdict {
-	b := s.decision
-	room := sync.OnceValue(s.room)
+	b := s.object.decision
+	room := sync.OnceValue(s.object.room)
 	totalWeight := sync.OnceValue(func() (total int64) {
 		for _, c := range s.feasible(st, s.current) {
-			total += s.policy.weightOf(c)
+			total += s.object.policy.weightOf(c)
 		}
 		return total
 	})
 	figures := func(c *model.Cluster) string {
+		copiedEverywhere := !s.object.divides() && !s.object.policy.spreads()
 		switch {
-		case s.divides() && s.policy.mode == staticWeights && totalWeight() == 0:
+		case s.object.divides() && s.object.policy.mode == staticWeights && totalWeight() == 0:
 			return "equal weights"
-		case s.divides() && s.policy.mode == staticWeights:
-			return fmt.Sprintf("weight %d of %d", s.policy.weightOf(c), totalWeight())
-		case s.demand.Replicas == 0 || !s.divides() && !s.policy.spreads():
+		case s.object.divides() && s.object.policy.mode == staticWeights:
+			return fmt.Sprintf("weight %d of %d", s.object.policy.weightOf(c), totalWeight())
+		case s.object.demand.Replicas == 0 || copiedEverywhere:
 			return "it qualifies"
 		}
 		text := describeRoom(c, room()(c))
@@ -79,14 +80,14 @@ func (s *scheduling) verdicts(st *stage) func(*model.Cluster) model.Verdict {
 			return model.Verdict{Outcome: model.Remembered, Reason: rejection.Reason, Pos: rejection.Pos}
 		case rejection != nil:
 			return model.Verdict{Outcome: model.Filtered, Reason: rejection.Reason, Pos: rejection.Pos}
-		case chosen && s.divides():
+		case chosen && s.object.divides():
 			reason := fmt.Sprintf("%s: %d of %d replicas", figures(c), replicas, b.Choice.Replicas())
 			return model.Verdict{Outcome: model.Chosen, Reason: reason}
 		case chosen:
 			return model.Verdict{Outcome: model.Chosen, Reason: figures(c)}
 		case len(b.Targets) == 0 || b.Unfulfilled != "":
 			return model.Verdict{Outcome: model.PassedOver, Reason: figures(c)}
-		case s.divides():
+		case s.object.divides():
 			return model.Verdict{Outcome: model.PassedOver, Reason: figures(c) + ": no replica falls to it"}
 		default:
 			return model.Verdict{Outcome: model.PassedOver, Reason: figures(c) + ", but others were taken"}
@@ -126,7 +127,7 @@ func (o *object) explain(c *model.Cluster) model.Verdict {
 	}
 	for _, referrer := range o.referrers {
 		if _, there := replicasOn(referrer.decision.Choice, c); there {
-			return model.Verdict{Outcome: model.Chosen, Reason: referrer.String() + " needs it", Pos: referrer.Pos()}
+			return model.Verdict{Outcome: model.Chosen, Reason: referrer.source.String() + " needs it", Pos: referrer.source.Pos()}
 		}
 	}
 	return verdict

@@ -16,16 +16,16 @@ var spreadFields = []string{"provider", "region", "zone"}
 func (s *scheduling) eligible(st *stage) model.ClusterSet {
 	set := st.tiers[0]
 	for _, tier := range st.tiers[1:] {
-		if s.demand.Workload {
+		if s.object.demand.Workload {
 			set = set.Union(tier)
 		}
 	}
 	for _, field := range spreadFields {
-		if _, constrained := s.policy.spread[field]; constrained {
+		if _, constrained := s.object.policy.spread[field]; constrained {
 			set = set.Filter(func(c *model.Cluster) bool { return len(schedule.Field(c, field)) > 0 })
 		}
 	}
-	return set.Minus(s.hub.leaving).Minus(s.evicting.Barred())
+	return set.Minus(s.object.hub.leaving).Minus(s.evicting.Barred())
 }
 
 // feasible returns the clusters that pass all filters. Those in waived, which
@@ -37,13 +37,14 @@ func (s *scheduling) feasible(st *stage, waived model.ClusterSet) model.ClusterS
 
 // refused returns the clusters of set that do not pass admit.
 func (s *scheduling) refused(set model.ClusterSet) model.ClusterSet {
-	return s.hub.Fleet.Restricted.Intersect(set).Filter(func(c *model.Cluster) bool { return s.admit(c) != nil })
+	return s.object.hub.in.Fleet.Restricted.Intersect(set).Filter(func(c *model.Cluster) bool { return s.admit(c) != nil })
 }
 
 // admit checks c's taints, readiness and APIs; nil means that it passes.
 func (s *scheduling) admit(c *model.Cluster) *schedule.Rejection {
-	if c.APIs != nil && !c.APIs[model.API{APIVersion: s.APIVersion(), Kind: s.Kind}] {
-		unlisted := schedule.Reject(c.Pos, "it does not list %s of %s among its APIs", s.Kind, s.APIVersion())
+	api := model.API{APIVersion: s.object.source.APIVersion(), Kind: s.object.source.Kind}
+	if c.APIs != nil && !c.APIs[api] {
+		unlisted := schedule.Reject(c.Pos, "it does not list %s of %s among its APIs", api.Kind, api.APIVersion)
 		return cmp.Or(s.tolerate(c), unlisted)
 	}
 	return s.tolerate(c)
@@ -51,10 +52,10 @@ func (s *scheduling) admit(c *model.Cluster) *schedule.Rejection {
 
 // tolerate checks c's taints and readiness; nil means that it passes.
 func (s *scheduling) tolerate(c *model.Cluster) *schedule.Rejection {
-	if s.decision.Up.Has(c) {
+	if s.object.decision.Up.Has(c) {
 		return nil
 	}
-	if rejection := schedule.FilterTaints(c.Taints, s.policy.tolerations); rejection != nil {
+	if rejection := schedule.FilterTaints(c.Taints, s.object.policy.tolerations); rejection != nil {
 		return rejection
 	}
 	if c.Readiness != model.Ready {
@@ -64,7 +65,7 @@ func (s *scheduling) tolerate(c *model.Cluster) *schedule.Rejection {
 			taint.Key = inventory.UnreachableTaint
 			state = "unreachable"
 		}
-		if !slices.ContainsFunc(s.policy.tolerations, func(t schedule.Toleration) bool { return t.Tolerates(taint) }) {
+		if !slices.ContainsFunc(s.object.policy.tolerations, func(t schedule.Toleration) bool { return t.Tolerates(taint) }) {
 			return schedule.Reject(c.Pos, "it is %s", state)
 		}
 	}
@@ -74,12 +75,12 @@ func (s *scheduling) tolerate(c *model.Cluster) *schedule.Rejection {
 // filter returns the first reason why c would not do if it were new; nil means that it would.
 func (s *scheduling) filter(st *stage, c *model.Cluster) *schedule.Rejection {
 	hasIt := func(tier model.ClusterSet) bool { return tier.Has(c) }
-	overflows := s.demand.Workload && slices.ContainsFunc(st.tiers[1:], hasIt)
-	if mismatch := s.hub.Fleet.Mismatch(st.affinity, c); mismatch != nil && !overflows {
+	overflows := s.object.demand.Workload && slices.ContainsFunc(st.tiers[1:], hasIt)
+	if mismatch := s.object.hub.in.Fleet.Mismatch(st.affinity, c); mismatch != nil && !overflows {
 		return mismatch
 	}
 	for _, field := range spreadFields {
-		if _, constrained := s.policy.spread[field]; constrained && len(schedule.Field(c, field)) == 0 {
+		if _, constrained := s.object.policy.spread[field]; constrained && len(schedule.Field(c, field)) == 0 {
 			return schedule.Reject(c.Pos, "it has no %s, which a spread constraint needs", field)
 		}
 	}

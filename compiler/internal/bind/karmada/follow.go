@@ -17,12 +17,12 @@ func (o *object) dependencies(diags *model.Diagnostics) (ids []model.ID) {
 	if o.policy == nil || !o.decision.Choice.Deps {
 		return nil
 	}
-	for _, ref := range o.interpreter.Dependencies(o.Object, diags) {
+	for _, ref := range o.interpreter.Dependencies(o.source, diags) {
 		if ref.Selector == nil {
 			ids = append(ids, ref.ID)
 			continue
 		}
-		q := hubs.Query{ID: ref.ID, Labels: o.hub.Fleet.ParseValue(ref.Selector)}
+		q := hubs.Query{ID: ref.ID, Labels: o.hub.in.Fleet.ParseValue(ref.Selector)}
 		for found := range o.hub.claimable.InAnyVersion(q) {
 			if found.Namespace == ref.Namespace {
 				ids = append(ids, found.ID)
@@ -38,7 +38,7 @@ func (h *hub) addDependencies(objects []*object, diags *model.Diagnostics) {
 	for i, ids := range parallel.Map(objects, diags, (*object).dependencies) {
 		slices.SortFunc(ids, model.ID.Compare)
 		for _, id := range slices.Compact(ids) {
-			j, exists := slices.BinarySearchFunc(objects, id, func(o *object, id model.ID) int { return o.Compare(id) })
+			j, exists := slices.BinarySearchFunc(objects, id, func(o *object, id model.ID) int { return o.source.Compare(id) })
 			if exists && j != i {
 				objects[j].follow(objects[i])
 			}
@@ -49,7 +49,7 @@ func (h *hub) addDependencies(objects []*object, diags *model.Diagnostics) {
 func (o *object) follow(referrer *object) {
 	leader := referrer.decision
 	if o.decision == nil {
-		o.decision = o.hub.NewDecision(o.ID, leader.Placement, o.Object)
+		o.decision = o.hub.in.NewDecision(o.source.ID, leader.Placement, o.source)
 	}
 	b := o.decision
 	targets := leader.Choice.Targets()
@@ -57,10 +57,10 @@ func (o *object) follow(referrer *object) {
 	b.NeededBy = append(b.NeededBy, leader)
 	b.Targets = b.Targets.Union(targets)
 	b.Remembered = b.Remembered.Minus(targets)
-	step := fmt.Sprintf("It follows %s, which refers to it, to %s.", referrer.ID, words.Count(len(targets), "cluster"))
+	step := fmt.Sprintf("It follows %s, which refers to it, to %s.", referrer.source.ID, words.Count(len(targets), "cluster"))
 	b.Steps = append(b.Steps, step)
 	if b.Cause == "" && leader.Cause != "" {
-		b.Cause = "it follows " + referrer.String() + ", for which " + leader.Cause
+		b.Cause = "it follows " + referrer.source.String() + ", for which " + leader.Cause
 	}
 	// An old copy that is still running needs it too.
 	b.Lingering = append(b.Lingering, leader.Lingering...)
@@ -82,21 +82,21 @@ func (h *hub) addNamespaces(objects []*object, other *bind.Result) {
 	}
 	var automatic *model.Placement
 	for _, o := range objects {
-		if !spreadsByItself(o.Object) || taken[o.Object] {
+		if !spreadsByItself(o.source) || taken[o.source] {
 			continue
 		}
 		if o.decision == nil && automatic == nil {
 			automatic = &model.Placement{
-				ID: namespacesID, Pos: o.Pos(), Dialect: model.Karmada, Implicit: true, Summary: "Every cluster",
+				ID: namespacesID, Pos: o.source.Pos(), Dialect: model.Karmada, Implicit: true, Summary: "Every cluster",
 			}
 			h.result.Placements = append(h.result.Placements, automatic)
 		}
 		if o.decision == nil {
-			o.decision = h.NewDecision(o.ID, automatic, o.Object)
+			o.decision = h.in.NewDecision(o.source.ID, automatic, o.source)
 		}
 		b := o.decision
 		o.everywhere = true
-		b.Targets = h.Fleet.All
+		b.Targets = h.in.Fleet.All
 		b.Remembered = nil
 		b.Suspended = nil
 		b.Steps = append(b.Steps, "A Namespace goes to every cluster, with or without a policy.")
@@ -105,7 +105,8 @@ func (h *hub) addNamespaces(objects []*object, other *bind.Result) {
 
 // spreadsByItself reports whether o is a Namespace that needs no policy.
 func spreadsByItself(o *model.Object) bool {
-	if !o.Is("", "Namespace") || o.Name == "default" || systemNamespace(o.Name) || neverClaimed(o) != "" {
+	reserved := o.Name == "default" || systemNamespace(o.Name)
+	if !o.Is("", "Namespace") || reserved || neverClaimed(o) != "" {
 		return false
 	}
 	skip := o.Root.Get("metadata", "labels", "namespace.karmada.io/skip-auto-propagation")

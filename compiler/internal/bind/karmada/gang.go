@@ -14,7 +14,7 @@ import (
 
 // isGang reports whether the object is a job under ACK One's gang scheduling.
 // Whatever else such a policy selects is scheduled by its other fields.
-func (o *object) isGang() bool { return o.policy != nil && o.policy.gang && kinds.IsJob(o.Kind) }
+func (o *object) isGang() bool { return o.policy != nil && o.policy.gang && kinds.IsJob(o.source.Kind) }
 
 // used is the room that the jobs placed so far take on each cluster.
 type used map[*model.Cluster]kinds.Request
@@ -30,7 +30,7 @@ func (h *hub) placeGangs(objects []*object, diags *model.Diagnostics) {
 	}
 	slices.SortStableFunc(jobs, func(a, b *scheduling) int {
 		placedFirst := cmp.Compare(min(len(b.current), 1), min(len(a.current), 1))
-		return cmp.Or(placedFirst, cmp.Compare(b.policy.spec.Priority, a.policy.spec.Priority))
+		return cmp.Or(placedFirst, cmp.Compare(b.object.policy.spec.Priority, a.object.policy.spec.Priority))
 	})
 	taken := used{}
 	for _, job := range jobs {
@@ -39,13 +39,13 @@ func (h *hub) placeGangs(objects []*object, diags *model.Diagnostics) {
 }
 
 func (s *scheduling) placeGang(taken used, diags *model.Diagnostics) {
-	b := s.decision
-	st := &s.policy.stages[0]
-	size, counted := s.hub.Kinds.Gang(s.Object, diags)
+	b := s.object.decision
+	st := &s.object.policy.stages[0]
+	size, counted := s.object.hub.in.Kinds.Gang(s.object.source, diags)
 	if !counted {
-		diags.Errorf(s.Pos(), "unsupported", "the pods of a %s cannot be counted, so it cannot be gang scheduled",
-			s.Kind).
-			About(s.ID).Hintf("count them with a ResourceInterpreterCustomization")
+		diags.Errorf(s.object.source.Pos(), "unsupported", "the pods of a %s cannot be counted, so it cannot be gang scheduled",
+			s.object.source.Kind).
+			About(s.object.source.ID).Hintf("count them with a ResourceInterpreterCustomization")
 	}
 	lacks := map[*model.Cluster]string{}
 	b.Choice = s.previous
@@ -65,9 +65,9 @@ func (s *scheduling) placeGang(taken used, diags *model.Diagnostics) {
 			b.Shortfall = "no cluster has room for the whole job"
 		}
 	}
-	b.Choice.Deps = s.policy.spec.PropagateDeps
-	if i := slices.IndexFunc(s.policy.stages, func(st stage) bool { return st.name == b.Choice.Term }); i >= 0 {
-		st = &s.policy.stages[i]
+	b.Choice.Deps = s.object.policy.spec.PropagateDeps
+	if i := slices.IndexFunc(s.object.policy.stages, func(st stage) bool { return st.name == b.Choice.Term }); i >= 0 {
+		st = &s.object.policy.stages[i]
 	}
 	s.conclude(st)
 	for _, c := range b.Targets {
@@ -76,8 +76,8 @@ func (s *scheduling) placeGang(taken used, diags *model.Diagnostics) {
 		}
 		taken[c].Add(size, 1)
 	}
-	general := s.verdict
-	s.verdict = func(c *model.Cluster) model.Verdict {
+	general := s.object.verdict
+	s.object.verdict = func(c *model.Cluster) model.Verdict {
 		if lacks[c] != "" {
 			return model.Verdict{Outcome: model.Filtered, Reason: lacks[c], Pos: c.Pos}
 		}
@@ -88,8 +88,8 @@ func (s *scheduling) placeGang(taken used, diags *model.Diagnostics) {
 // findRoom chooses the cluster on which the job would fit most often, and notes in
 // lacks what the others are short of.
 func (s *scheduling) findRoom(size kinds.Request, taken used, lacks map[*model.Cluster]string) *stage {
-	for i := range s.policy.stages {
-		st := &s.policy.stages[i]
+	for i := range s.object.policy.stages {
+		st := &s.object.policy.stages[i]
 		var best *model.Cluster
 		var most float64
 		for _, c := range s.feasible(st, nil) {
@@ -106,17 +106,17 @@ func (s *scheduling) findRoom(size kinds.Request, taken used, lacks map[*model.C
 		}
 		if best != nil {
 			chosen := []lock.Group{{Clusters: model.ClusterSet{best}}}
-			s.decision.Choice = lock.Decision{Policy: st.hash, Term: st.name, Chosen: chosen}
+			s.object.decision.Choice = lock.Decision{Policy: st.hash, Term: st.name, Chosen: chosen}
 			return st
 		}
 	}
-	return &s.policy.stages[0]
+	return &s.object.policy.stages[0]
 }
 
 func (s *scheduling) fits(c *model.Cluster, size, taken kinds.Request) (times float64, scarcest string) {
 	times = schedule.Unlimited
 	for _, name := range slices.Sorted(maps.Keys(size)) {
-		if n := float64(s.hub.Fleet.Free(name)[c.Index]-taken[name]) / float64(size[name]); n < times {
+		if n := float64(s.object.hub.in.Fleet.Free(name)[c.Index]-taken[name]) / float64(size[name]); n < times {
 			times = n
 			scarcest = name
 		}

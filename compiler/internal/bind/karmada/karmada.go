@@ -96,7 +96,7 @@ func Bind(in *bind.Input, other *bind.Result, diags *model.Diagnostics) *bind.Re
 		return result
 	}
 	docs := sortDocuments(in.Catalog.Karmada, diags)
-	h := &hub{Input: in, result: result, claimable: hubs.NewIndex(in.Catalog)}
+	h := &hub{in: in, result: result, claimable: hubs.NewIndex(in.Catalog)}
 	h.leaving = in.Fleet.Restricted.Filter(func(c *model.Cluster) bool { return c.Deleting })
 	h.overrides = readOverrides(in, docs.overrides, result, diags)
 	result.Rounds = append(result.Rounds, func(o *model.Object, _ model.ID) []override.Round {
@@ -151,7 +151,7 @@ func inUse(in *bind.Input) bool {
 
 // A hub holds the policies while objects are decided.
 type hub struct {
-	*bind.Input
+	in          *bind.Input
 	result      *bind.Result
 	overrides   *overrides
 	claimable   *hubs.Index
@@ -162,7 +162,7 @@ type hub struct {
 
 // A reader decodes and checks one policy of either sort.
 type reader struct {
-	*decode.Decoder
+	d   *decode.Decoder
 	in  *bind.Input
 	id  model.ID
 	ack bool
@@ -180,7 +180,7 @@ func read[S any](in *bind.Input, o *model.Object, diags *model.Diagnostics) (*S,
 // ackOnly refuses a field of ACK One's in a Karmada policy.
 func (r reader) ackOnly(n decode.Node, key, instead string) {
 	if !r.ack && n.Has(key) {
-		diag := r.Errorf(n.At(key), "unknown-field", "unknown field %q", key)
+		diag := r.d.Errorf(n.At(key), "unknown-field", "unknown field %q", key)
 		diag.Pos = n.Value.KeyPos(key)
 		diag.Hintf("only %s has it; %s", ackGroup, instead)
 	}
@@ -189,7 +189,7 @@ func (r reader) ackOnly(n decode.Node, key, instead string) {
 // ackRequires warns of a field that ACK One's documentation calls required.
 func (r reader) ackRequires(n decode.Node, key, meaning string) {
 	if r.ack && n.Value != nil && !n.Has(key) {
-		r.Warnf(n.At(), "unchecked-policy", "ACK One requires %s; without it, %s", key, meaning)
+		r.d.Warnf(n.At(), "unchecked-policy", "ACK One requires %s; without it, %s", key, meaning)
 	}
 }
 

@@ -32,14 +32,15 @@ func (p *policy) lazySpec() string {
 
 // unchanged reports whether the object is as it was when it was last decided.
 func (o *object) unchanged() bool {
-	return o.decision.Previous.Object == o.hash && !o.hub.Afresh(o.policy.ID)
+	return o.decision.Previous.Object == o.hash && !o.hub.in.Afresh(o.policy.placement.ID)
 }
 
 // lagPolicy goes back to the version of a Lazy policy that is in force for o.
 func (o *object) lagPolicy(diags *model.Diagnostics) {
 	p := o.policy
 	inForce := o.decision.Previous.Lazy
-	if p.lazy == "" || inForce == "" || inForce == p.lazy || !o.unchanged() {
+	editWaits := p.lazy != "" && inForce != "" && inForce != p.lazy
+	if !editWaits || !o.unchanged() {
 		return
 	}
 	if earlier := p.earlier.Get(inForce, func() *policy { return o.hub.reread(p, inForce) }); earlier != nil {
@@ -51,7 +52,7 @@ func (o *object) lagPolicy(diags *model.Diagnostics) {
 func (o *object) noteLazy(p *policy, diags *model.Diagnostics) {
 	o.decision.Steps = append(o.decision.Steps, "The policy is Lazy, so its edit waits until the object changes.")
 	diags.Notef(p.spec.At("activationPreference").Pos, "lazy-policy",
-		"the edit to this Lazy policy reaches each object only when that next changes").About(p.ID)
+		"the edit to this Lazy policy reaches each object only when that next changes").About(p.placement.ID)
 }
 
 // reread returns p with the spec that the lock has kept, or nil if that is not valid for p.
@@ -68,10 +69,10 @@ func (h *hub) reread(p *policy, lazySpec string) *policy {
 	document := *p.document
 	document.Root = document.Root.With(spec, "spec")
 	earlier := h.readPolicy(&document, new(model.Diagnostics)) // its warnings were given in its day
-	if earlier.reader.Failed() {
+	if earlier.reader.d.Failed() {
 		return nil
 	}
-	earlier.Placement = p.Placement
+	earlier.placement = p.placement
 	return earlier
 }
 
@@ -79,8 +80,8 @@ func (h *hub) reread(p *policy, lazySpec string) *policy {
 func (o *object) edited() bool {
 	previous := o.decision.Previous
 	same := func(st stage) bool { return st.hash == previous.Policy }
-	return previous.Deps != o.policy.spec.PropagateDeps ||
-		!slices.ContainsFunc(o.policy.stages, same) && !slices.ContainsFunc(o.policy.spill, same)
+	samePlacement := slices.ContainsFunc(o.policy.stages, same) || slices.ContainsFunc(o.policy.spill, same)
+	return previous.Deps != o.policy.spec.PropagateDeps || !samePlacement
 }
 
 // interpret reads o's demand. A hub does not look at an object again when scripts
@@ -88,22 +89,22 @@ func (o *object) edited() bool {
 func (o *object) interpret(diags *model.Diagnostics) {
 	previous := o.decision.Previous
 	o.scripts = o.interpreter.Scripts()
-	lags := o.scripts != "" && o.scripts != previous.Scripts && len(previous.Chosen) > 0 &&
-		o.unchanged() && previous.Placement == o.policy.ID && !o.edited()
+	scriptsChanged := o.scripts != "" && o.scripts != previous.Scripts
+	lags := scriptsChanged && len(previous.Chosen) > 0 && o.undisturbed()
 	if !lags {
-		o.demand = o.interpreter.Demand(o.Object, diags)
+		o.demand = o.interpreter.Demand(o.source, diags)
 		return
 	}
-	diags.Warnf(o.policy.Pos, "held-by-history",
+	diags.Warnf(o.policy.placement.Pos, "held-by-history",
 		"the scripts for %s are new or edited, and each object is counted by them only when it or this policy changes",
-		o.Kind).About(o.policy.ID).
+		o.source.Kind).About(o.policy.placement.ID).
 		Hintf("a hub would do the same; to count now, render once with --reschedule %s",
-			path.Join(o.policy.Namespace, o.policy.Name))
+			path.Join(o.policy.placement.Namespace, o.policy.placement.Name))
 	o.scripts = previous.Scripts
 	if previous.Scripts == "" {
-		o.interpreter = kinds.Table(nil).Of(o.Object)
+		o.interpreter = kinds.Table(nil).Of(o.source)
 	}
-	o.demand = o.interpreter.Demand(o.Object, diags)
+	o.demand = o.interpreter.Demand(o.source, diags)
 	if previous.Scripts != "" {
 		o.demand.Replicas = previous.Replicas()
 		if o.policy.mode == duplicated {
@@ -129,11 +130,18 @@ func (o *object) lacksOverride(diags *model.Diagnostics) bool {
 		return false
 	}
 	previous := o.decision.Previous
-	if previous.Overrides != p.overridesHash() || previous.Placement != p.ID || !o.unchanged() || o.edited() {
+	if previous.Overrides != p.overridesHash() || !o.undisturbed() {
 		return true
 	}
 	diags.Warnf(p.waitsFor.Pos, "held-by-history",
 		"the override policy %s no longer exists, so what is placed already is delivered without it", p.waitsFor.Text).
-		About(p.ID).Hintf("a hub would do the same, and hold back the next change; restore it, or remove its name")
+		About(p.placement.ID).Hintf("a hub would do the same, and hold back the next change; restore it, or remove its name")
 	return false
+}
+
+// undisturbed reports whether the object and its policy are as they were in the last
+// render. A hub then has no reason to look at either again.
+func (o *object) undisturbed() bool {
+	samePolicy := o.decision.Previous.Placement == o.policy.placement.ID && !o.edited()
+	return samePolicy && o.unchanged()
 }

@@ -18,7 +18,7 @@ import (
 
 // An overrider is an OverridePolicy or a ClusterOverridePolicy.
 type overrider struct {
-	*override.Policy
+	policy    *override.Policy
 	selectors selectors // none selects everything
 	failed    bool
 }
@@ -37,15 +37,15 @@ func readOverrides(in *bind.Input, objects []*model.Object, result *bind.Result,
 		return readOverride(in, reachable, o, diags)
 	})
 	for _, o := range policies {
-		all.names[[2]string{o.Namespace, o.Name}] = true
-		result.Overrides = append(result.Overrides, o.Policy)
-		result.Touches[o.ID] = o.selectors.mayTouch(o.Namespace)
+		all.names[[2]string{o.policy.Namespace, o.policy.Name}] = true
+		result.Overrides = append(result.Overrides, o.policy)
+		result.Touches[o.policy.ID] = o.selectors.mayTouch(o.policy.Namespace)
 		switch {
 		case o.failed:
 		case len(o.selectors) == 0:
-			all.general[o.Namespace] = append(all.general[o.Namespace], o)
+			all.general[o.policy.Namespace] = append(all.general[o.policy.Namespace], o)
 		default:
-			all.selecting.add(o, o.Namespace, o.selectors)
+			all.selecting.add(o, o.policy.Namespace, o.selectors)
 		}
 	}
 	return all
@@ -77,40 +77,41 @@ func (all *overrides) matching(namespace string, o subject) (policies []*overrid
 	slices.SortFunc(matches, func(a, b match[*overrider]) int {
 		return cmp.Or(
 			cmp.Compare(a.rank, b.rank),
-			cmp.Compare(a.policy.Name, b.policy.Name),
-			cmp.Compare(a.policy.Group, b.policy.Group),
+			cmp.Compare(a.policy.policy.Name, b.policy.policy.Name),
+			cmp.Compare(a.policy.policy.Group, b.policy.policy.Group),
 		)
 	})
 	for _, m := range matches {
-		policies = append(policies, m.policy.Policy)
+		policies = append(policies, m.policy.policy)
 	}
 	return policies
 }
 
 func readOverride(in *bind.Input, reachable *hubs.Index, object *model.Object, diags *model.Diagnostics) *overrider {
 	spec, r := read[overrideSpec](in, object, diags)
-	o := &overrider{Policy: &override.Policy{ID: object.ID}}
+	o := &overrider{policy: &override.Policy{ID: object.ID}}
 	o.selectors = r.checkSelectors(spec.ResourceSelectors, reachable)
 	r.ackRequires(spec.Node, "resourceSelectors", "the policy applies to every object in its reach")
 	older := slices.IndexFunc([]string{"targetCluster", "clusterAffinity", "overriders"}, func(key string) bool {
-		return spec.Has(key) && (key != "overriders" || len(spec.At(key).Fields) > 0) // a hub prints an empty one
+		placeholder := key == "overriders" && len(spec.At(key).Fields) == 0 // a hub prints an empty one
+		return spec.Has(key) && !placeholder
 	})
 	switch {
 	case older >= 0 && len(spec.Rules) > 0:
-		r.Errorf(spec.At([]string{"targetCluster", "clusterAffinity", "overriders"}[older]), "conflicting-fields",
+		r.d.Errorf(spec.At([]string{"targetCluster", "clusterAffinity", "overriders"}[older]), "conflicting-fields",
 			"overrideRules and the older targetCluster and overriders exclude each other")
 	case older >= 0:
-		o.Add(r.rule(spec.overrideRule, false))
-	case len(spec.Rules) == 0 && !r.Failed():
-		r.Warnf(spec.At(), "no-effect", "the policy has no overrideRules")
+		o.policy.Add(r.rule(spec.overrideRule, false))
+	case len(spec.Rules) == 0 && !r.d.Failed():
+		r.d.Warnf(spec.At(), "no-effect", "the policy has no overrideRules")
 	}
 	for _, written := range spec.Rules {
-		if !written.Has("overriders") && !r.Failed() {
-			r.Errorf(written.At(), "missing-field", "overriders is required")
+		if !written.Has("overriders") && !r.d.Failed() {
+			r.d.Errorf(written.At(), "missing-field", "overriders is required")
 		}
-		o.Add(r.rule(written, true))
+		o.policy.Add(r.rule(written, true))
 	}
-	o.failed = r.Failed()
+	o.failed = r.d.Failed()
 	return o
 }
 
@@ -145,8 +146,8 @@ func (r reader) rule(written overrideRule, strict bool) *override.Rule {
 		add(r.embedded(e, strict))
 	}
 	for _, e := range all.Plaintext {
-		if !strings.HasPrefix(e.Path, "/") && !r.Failed() {
-			r.Warnf(e.At("path"), "unchecked-policy",
+		if !strings.HasPrefix(e.Path, "/") && !r.d.Failed() {
+			r.d.Warnf(e.At("path"), "unchecked-policy",
 				"a path starts with a slash; without one the hub skips all before the first slash, or fails")
 		}
 		add(override.Patch{Pos: posOf(e.Node), Op: e.Operator, Path: e.Path, Value: e.Value}.Step())
@@ -163,7 +164,7 @@ func posOf(n decode.Node) model.Pos {
 
 func (r reader) checkPointer(at *model.Value, strict bool) {
 	if text := at.AsString(); strict && text != "" && !strings.HasPrefix(text, "/") {
-		r.Errorf(at, "invalid-value", "the path %q must start with a slash", text)
+		r.d.Errorf(at, "invalid-value", "the path %q must start with a slash", text)
 	}
 }
 
@@ -174,10 +175,10 @@ func (r reader) metadata(e metadataOverrider, which string, strict bool) *overri
 			entries[i].Value = &model.Value{Type: model.String, Pos: f.Value.Pos}
 		}
 		if key := f.Key; strict && which == "labels" {
-			r.Check(f.Value, fmt.Sprintf("the label key %q", key), validation.IsQualifiedName(key))
-			r.Check(f.Value, "the value of "+key, validation.IsValidLabelValue(f.Value.AsString()))
+			r.d.Check(f.Value, fmt.Sprintf("the label key %q", key), validation.IsQualifiedName(key))
+			r.d.Check(f.Value, "the value of "+key, validation.IsValidLabelValue(f.Value.AsString()))
 		} else if strict {
-			r.Check(f.Value, fmt.Sprintf("the annotation key %q", key),
+			r.d.Check(f.Value, fmt.Sprintf("the annotation key %q", key),
 				validation.IsQualifiedName(strings.ToLower(key)))
 		}
 	}
@@ -187,20 +188,22 @@ func (r reader) metadata(e metadataOverrider, which string, strict bool) *overri
 func (r reader) embedded(e fieldOverrider, strict bool) *override.Step {
 	switch both := len(e.JSON) > 0 && len(e.YAML) > 0; {
 	case both && !strict:
-		r.Warnf(e.At("json"), "unchecked-policy",
+		r.d.Warnf(e.At("json"), "unchecked-policy",
 			"a fieldOverrider takes only one of json and yaml, so json is ignored")
 		e.JSON = nil
 	case both || len(e.JSON)+len(e.YAML) == 0:
-		r.Errorf(e.At(), "conflicting-fields", "a fieldOverrider takes exactly one of json and yaml")
+		r.d.Errorf(e.At(), "conflicting-fields", "a fieldOverrider takes exactly one of json and yaml")
 	}
 	r.checkPointer(e.At("fieldPath"), true)
 	var patches []override.Patch
 	for _, p := range slices.Concat(e.JSON, e.YAML) {
 		r.checkPointer(p.At("subPath"), strict)
-		if removes := p.Operator == override.Remove; strict && removes && !p.Value.Absent() {
-			r.Errorf(p.Value, "invalid-policy", "remove takes no value")
-		} else if strict && !removes && p.Value.Absent() && p.Operator != "" {
-			r.Errorf(p.At(), "missing-field", "%s needs a value", p.Operator)
+		removes := p.Operator == override.Remove
+		writes := p.Operator != "" && !removes
+		if strict && removes && !p.Value.Absent() {
+			r.d.Errorf(p.Value, "invalid-policy", "remove takes no value")
+		} else if strict && writes && p.Value.Absent() {
+			r.d.Errorf(p.At(), "missing-field", "%s needs a value", p.Operator)
 		}
 		patches = append(patches, override.Patch{Op: p.Operator, Path: p.Path, Value: p.Value})
 	}

@@ -22,13 +22,14 @@ func (p *policy) readReplicaScheduling() {
 	r.ackOnly(written.Node, "customSchedulingType", "the nearest is a spread constraint of exactly one cluster")
 	p.gang = written.Custom != ""
 	selectsJob := func(s selector) bool { return kinds.IsJob(s.Kind) }
-	if p.gang && !r.Failed() && !slices.ContainsFunc(p.selectors, selectsJob) {
-		r.Warnf(written.At("customSchedulingType"), "no-effect", "Gang is for jobs, and this policy selects none")
+	if p.gang && !r.d.Failed() && !slices.ContainsFunc(p.selectors, selectsJob) {
+		r.d.Warnf(written.At("customSchedulingType"), "no-effect", "Gang is for jobs, and this policy selects none")
 	}
-	if r.ack && written.Preference == "weighted" || written.Preference == "" {
+	spelledAsInACK := r.ack && written.Preference == "weighted"
+	if spelledAsInACK || written.Preference == "" {
 		written.Preference = "Weighted"
 	} else {
-		r.OneOf(written.At("replicaDivisionPreference"), "replicaDivisionPreference",
+		r.d.OneOf(written.At("replicaDivisionPreference"), "replicaDivisionPreference",
 			[]string{"Weighted", "Aggregated"})
 	}
 	switch {
@@ -45,12 +46,14 @@ func (p *policy) readReplicaScheduling() {
 	}
 	for _, w := range written.Weights.Static {
 		if w.Value != nil && w.Target == nil && w.Affinity == nil {
-			r.Errorf(w.At(), "missing-field", "targetCluster is required")
+			r.d.Errorf(w.At(), "missing-field", "targetCluster is required")
 		}
 		p.weights = append(p.weights, weight{r.targeted(w.Node, w.Target, w.Affinity), w.Weight})
 	}
-	if len(p.weights) > 0 && p.mode != staticWeights || written.Weights.Dynamic != "" && p.mode != dynamicWeight {
-		r.Warnf(written.At("weightPreference"), "no-effect",
+	staticUnused := len(p.weights) > 0 && p.mode != staticWeights
+	dynamicUnused := written.Weights.Dynamic != "" && p.mode != dynamicWeight
+	if staticUnused || dynamicUnused {
+		r.d.Warnf(written.At("weightPreference"), "no-effect",
 			"part of weightPreference is not used, since replicas are %s", p.mode)
 	}
 }
@@ -68,27 +71,27 @@ func (p *policy) readSpread() {
 		}
 		switch _, repeated := p.spread[s.Field]; {
 		case s.Field != "" && s.Label != "":
-			r.Errorf(s.At("spreadByLabel"), "conflicting-fields", "spreadByField and spreadByLabel exclude each other")
+			r.d.Errorf(s.At("spreadByLabel"), "conflicting-fields", "spreadByField and spreadByLabel exclude each other")
 		case s.MaxGroups > 0 && s.MaxGroups < s.MinGroups:
-			r.Errorf(s.At("maxGroups"), "invalid-policy", "maxGroups is below minGroups")
+			r.d.Errorf(s.At("maxGroups"), "invalid-policy", "maxGroups is below minGroups")
 		case repeated && s.Field != "":
-			r.Errorf(s.At("spreadByField"), "invalid-policy", "there are two constraints on %s", s.Field)
+			r.d.Errorf(s.At("spreadByField"), "invalid-policy", "there are two constraints on %s", s.Field)
 		case s.Label != "":
-			r.Warnf(s.At("spreadByLabel"), "no-effect",
+			r.d.Warnf(s.At("spreadByLabel"), "no-effect",
 				"Karmada does not spread by a label; without a cluster constraint beside this one, it fails")
 		case s.Field == "zone" || s.Field == "provider":
-			r.Warnf(s.At("spreadByField"), "no-effect",
+			r.d.Warnf(s.At("spreadByField"), "no-effect",
 				"a constraint on %s only drops the clusters that have none; its groups are not counted", s.Field)
 		}
 		p.spread[s.Field] = schedule.Bounds{Min: int(s.MinGroups), Max: int(s.MaxGroups)}
 		byField = byField || s.Field != ""
 	}
 	if _, byCluster := p.spread["cluster"]; byField && !byCluster {
-		r.Errorf(placement.At("spreadConstraints"), "invalid-policy",
+		r.d.Errorf(placement.At("spreadConstraints"), "invalid-policy",
 			"a constraint on a field needs one with spreadByField: cluster beside it")
 	}
 	if len(p.spread) > 0 && !p.spreads() {
-		r.Warnf(placement.At("spreadConstraints"), "no-effect",
+		r.d.Warnf(placement.At("spreadConstraints"), "no-effect",
 			"static weights switch spreading off; the constraints only drop clusters that lack their field")
 	}
 }
@@ -105,7 +108,7 @@ func (p *policy) spreads() bool {
 func (p *policy) readTolerations() {
 	for _, t := range p.spec.Placement.Tolerations {
 		if !slices.Contains([]string{"", model.NoSchedule, model.NoExecute, schedule.NoSelect}, t.Effect) {
-			p.reader.Warnf(t.At("effect"), "no-effect", "no cluster's taint has the effect %q", t.Effect).
+			p.reader.d.Warnf(t.At("effect"), "no-effect", "no cluster's taint has the effect %q", t.Effect).
 				Hintf("the effects are NoSchedule and NoExecute")
 		}
 		if t.Seconds != nil {
@@ -121,7 +124,7 @@ func (p *policy) readStages() {
 	r := p.reader
 	placement := p.spec.Placement
 	if placement.Affinity != nil && len(placement.Terms) > 0 {
-		r.Errorf(placement.At("clusterAffinities"), "conflicting-fields",
+		r.d.Errorf(placement.At("clusterAffinities"), "conflicting-fields",
 			"clusterAffinity and clusterAffinities exclude each other")
 	}
 	if len(placement.Terms) == 0 {
@@ -143,10 +146,10 @@ func (p *policy) readStages() {
 		switch {
 		case len(t.Overflow) == 0:
 		case p.mode != dynamicWeight && p.mode != aggregated:
-			r.Errorf(t.At("overflowAffinities"), "invalid-policy",
+			r.d.Errorf(t.At("overflowAffinities"), "invalid-policy",
 				"overflowAffinities need dynamic weights or Aggregated")
 		case decode.Fingerprint(t.Affinity) == decode.Fingerprint(schedule.Affinity{}):
-			r.Errorf(t.At(), "invalid-policy", "a term with overflowAffinities must select some clusters itself")
+			r.d.Errorf(t.At(), "invalid-policy", "a term with overflowAffinities must select some clusters itself")
 		}
 		p.stages = append(p.stages, s)
 	}
@@ -164,11 +167,11 @@ func (p *policy) checkName(a namedAffinity, taken *[]string) {
 	switch {
 	case a.Name == "":
 	case slices.Contains(*taken, a.Name):
-		p.reader.Errorf(a.At("affinityName"), "invalid-policy", "the affinityName %s is used twice", a.Name)
+		p.reader.d.Errorf(a.At("affinityName"), "invalid-policy", "the affinityName %s is used twice", a.Name)
 	case len(a.Name) > longest:
-		p.reader.Errorf(a.At("affinityName"), "invalid-value", "an affinityName has at most %d characters", longest)
+		p.reader.d.Errorf(a.At("affinityName"), "invalid-value", "an affinityName has at most %d characters", longest)
 	default:
-		p.reader.Check(a.At("affinityName"), "the affinityName", validation.IsQualifiedName(a.Name))
+		p.reader.d.Check(a.At("affinityName"), "the affinityName", validation.IsQualifiedName(a.Name))
 	}
 	*taken = append(*taken, a.Name)
 }

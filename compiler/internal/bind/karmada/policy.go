@@ -25,7 +25,7 @@ const (
 // A policy is a PropagationPolicy or a ClusterPropagationPolicy, checked and
 // resolved against the fleet.
 type policy struct {
-	*model.Placement
+	placement *model.Placement
 	document  *model.Object
 	reader    reader
 	spec      *propagationSpec
@@ -63,9 +63,9 @@ type weight struct {
 }
 
 func (h *hub) readPolicy(o *model.Object, diags *model.Diagnostics) *policy {
-	spec, r := read[propagationSpec](h.Input, hubs.WithoutEmpty(o, optionalEnums...), diags)
+	spec, r := read[propagationSpec](h.in, hubs.WithoutEmpty(o, optionalEnums...), diags)
 	p := &policy{document: o, reader: r, spec: spec}
-	p.Placement = &model.Placement{ID: o.ID, APIVersion: o.APIVersion(), Pos: o.Pos(), Dialect: r.dialect()}
+	p.placement = &model.Placement{ID: o.ID, APIVersion: o.APIVersion(), Pos: o.Pos(), Dialect: r.dialect()}
 	p.keep = *cmp.Or(spec.Preserve, &r.ack)
 	p.lazy = p.lazySpec()
 	p.readSelectors(h.claimable)
@@ -76,12 +76,12 @@ func (h *hub) readPolicy(o *model.Object, diags *model.Diagnostics) *policy {
 	p.readSuspension()
 	p.readFailover()
 	r.ackRequires(spec.Node, "placement", "every cluster gets the objects")
-	p.Summary = string(p.mode)
+	p.placement.Summary = string(p.mode)
 	if p.gang {
-		p.Summary = "Gang"
+		p.placement.Summary = "Gang"
 	}
 	for _, name := range spec.Value.Get("dependentOverrides").AsList() {
-		if p.waitsFor == nil && !h.overrides.exist(p.Namespace, name.Text) {
+		if p.waitsFor == nil && !h.overrides.exist(p.placement.Namespace, name.Text) {
 			p.waitsFor = name
 		}
 	}
@@ -96,13 +96,13 @@ func (h *hub) readPolicy(o *model.Object, diags *model.Diagnostics) *policy {
 func (h *hub) addPolicies(policies []*policy) {
 	h.claimants = newDirectory[*policy]()
 	for _, p := range policies {
-		if p.reader.Failed() {
-			h.result.Rejected = append(h.result.Rejected, p.ID)
-			h.result.Touches[p.ID] = p.selectors.mayTouch(p.Namespace)
+		if p.reader.d.Failed() {
+			h.result.Rejected = append(h.result.Rejected, p.placement.ID)
+			h.result.Touches[p.placement.ID] = p.selectors.mayTouch(p.placement.Namespace)
 			continue
 		}
-		h.result.Placements = append(h.result.Placements, p.Placement)
-		h.claimants.add(p, p.Namespace, p.selectors)
+		h.result.Placements = append(h.result.Placements, p.placement)
+		h.claimants.add(p, p.placement.Namespace, p.selectors)
 	}
 }
 
@@ -111,15 +111,15 @@ func (p *policy) readSelectors(objects *hubs.Index) {
 	spec := p.spec
 	p.selectors = r.checkSelectors(spec.ResourceSelectors, objects)
 	switch {
-	case len(p.selectors) > 0 || spec.Value == nil || r.Failed():
+	case len(p.selectors) > 0 || spec.Value == nil || r.d.Failed():
 	case r.ack:
-		r.Warnf(spec.At("resourceSelectors"), "no-match", "a policy without resourceSelectors places nothing")
+		r.d.Warnf(spec.At("resourceSelectors"), "no-match", "a policy without resourceSelectors places nothing")
 	default:
-		r.Errorf(spec.At("resourceSelectors"), "missing-field", "resourceSelectors needs at least 1 item")
+		r.d.Errorf(spec.At("resourceSelectors"), "missing-field", "resourceSelectors needs at least 1 item")
 	}
 	for _, s := range spec.ResourceSelectors {
 		if spec.Preemption == "Always" && s.Name == "" && s.Value != nil {
-			r.Errorf(s.At(), "invalid-policy", "with preemption Always, every selector needs a name")
+			r.d.Errorf(s.At(), "invalid-policy", "with preemption Always, every selector needs a name")
 		}
 		spec.PropagateDeps = spec.PropagateDeps || s.Kind == "ServiceImport"
 	}
@@ -131,18 +131,18 @@ func (p *policy) readSuspension() {
 	r.ackOnly(s.Node, "scheduling", "Karmada suspends dispatching")
 	switch {
 	case s.Dispatching && len(s.OnClusters.ClusterNames) > 0:
-		r.Errorf(s.At("dispatchingOnClusters"), "conflicting-fields",
+		r.d.Errorf(s.At("dispatchingOnClusters"), "conflicting-fields",
 			"dispatching and dispatchingOnClusters exclude each other")
 	case s.Dispatching:
 		p.suspended = r.in.Fleet.All
-		r.Notef(s.At("dispatching"), "suspended", "dispatching is suspended: every cluster keeps what it has")
+		r.d.Notef(s.At("dispatching"), "suspended", "dispatching is suspended: every cluster keeps what it has")
 	case len(s.OnClusters.ClusterNames) > 0:
-		p.suspended = r.in.Fleet.Listed(r.Decoder, s.OnClusters.At("clusterNames"))
-		r.Notef(s.At("dispatchingOnClusters"), "suspended",
+		p.suspended = r.in.Fleet.Listed(r.d, s.OnClusters.At("clusterNames"))
+		r.d.Notef(s.At("dispatchingOnClusters"), "suspended",
 			"dispatching is suspended on these clusters, which keep what they have")
 	}
 	if s.Scheduling {
-		r.Notef(s.At("scheduling"), "suspended", "scheduling is suspended: what is not placed yet waits")
+		r.d.Notef(s.At("scheduling"), "suspended", "scheduling is suspended: what is not placed yet waits")
 	}
 }
 
@@ -165,13 +165,13 @@ func (p *policy) readFailover() {
 		Purge:      purgeModes[app.PurgeMode], Grace: time.Duration(app.GraceSeconds) * time.Second,
 	}
 	if !p.spec.PropagateDeps && !r.ack {
-		r.Errorf(app.At(), "invalid-policy", "failover.application needs propagateDeps: true")
+		r.d.Errorf(app.At(), "invalid-policy", "failover.application needs propagateDeps: true")
 	}
 	if app.Has("gracePeriodSeconds") && purgeModes[app.PurgeMode] != failover.Gracefully {
-		r.Errorf(app.At("gracePeriodSeconds"), "invalid-policy", "gracePeriodSeconds needs the purgeMode Gracefully")
+		r.d.Errorf(app.At("gracePeriodSeconds"), "invalid-policy", "gracePeriodSeconds needs the purgeMode Gracefully")
 	}
-	if !r.in.Observed.Given() && !r.Failed() {
-		r.Notef(app.At(), "needs-dumps", "failover.application acts only on what --observed shows")
+	if !r.in.Observed.Given() && !r.d.Failed() {
+		r.d.Notef(app.At(), "needs-dumps", "failover.application acts only on what --observed shows")
 	}
 }
 
@@ -184,26 +184,26 @@ func (p *policy) noteIgnored() {
 		"failover.cluster.statePreservation":     spec.Get("failover", "cluster", "statePreservation"),
 	} {
 		if !v.Absent() {
-			p.reader.Notef(v, "ignored-field", "%s has no effect, as on a hub with the default feature gates", name)
+			p.reader.d.Notef(v, "ignored-field", "%s has no effect, as on a hub with the default feature gates", name)
 		}
 	}
 	p.reader.ackOnly(p.spec.Node, "autoScaling", "Karmada adds no nodes")
 	if p.reader.ack && p.spec.AutoScaling.ECSProvision {
-		p.reader.Notef(p.spec.At("autoScaling", "ecsProvision"), "ignored-field",
+		p.reader.d.Notef(p.spec.At("autoScaling", "ecsProvision"), "ignored-field",
 			"ecsProvision has no effect: the only room is what the inventory gives").
 			Hintf("give a cluster that can grow the capacity that it may grow to")
 	}
 	groups := spec.Get("placement", "workloadAffinity")
 	together := groups.Get("affinity", "groupByLabelKey")
 	if together != nil && together.Equal(groups.Get("antiAffinity", "groupByLabelKey")) {
-		hubs.WarnRefused(p.reader.Decoder, groups, "affinity and antiAffinity have the same groupByLabelKey")
+		hubs.WarnRefused(p.reader.d, groups, "affinity and antiAffinity have the same groupByLabelKey")
 	}
 	if p.spec.Preemption == "Always" {
-		p.reader.Notef(spec.Get("preemption"), "ignored-field",
+		p.reader.d.Notef(spec.Get("preemption"), "ignored-field",
 			"preemption has no effect: the best policy always claims an object")
 	}
 	if p.foreign() {
-		p.reader.Notef(spec.Get("schedulerName"), "other-scheduler",
+		p.reader.d.Notef(spec.Get("schedulerName"), "other-scheduler",
 			"what this policy claims is left to the scheduler %s, and is not placed", p.spec.SchedulerName)
 	}
 }

@@ -51,7 +51,7 @@ func (h *hub) bindQuota(o *model.Object, diags *model.Diagnostics) {
 	rules := &override.Policy{ID: o.ID, Scheduler: true}
 	named := map[*model.Cluster]model.Pos{}
 	for i, a := range spec.Assignments {
-		cluster := h.Fleet.Cluster(d, a.At("clusterName"))
+		cluster := h.in.Fleet.Cluster(d, a.At("clusterName"))
 		if first, twice := named[cluster]; twice {
 			d.Warnf(a.At("clusterName"), "no-effect", "only the first assignment to cluster %s is delivered",
 				cluster.Name).
@@ -64,7 +64,7 @@ func (h *hub) bindQuota(o *model.Object, diags *model.Diagnostics) {
 		}
 	}
 	quota := resourceQuota(o)
-	b := h.NewDecision(o.ID, placement, quota)
+	b := h.in.NewDecision(o.ID, placement, quota)
 	b.Targets = model.NewClusterSet(slices.Collect(maps.Keys(named))...)
 	b.Choice.Policy = decode.Fingerprint(spec)
 	if len(b.Targets) > 0 {
@@ -153,8 +153,9 @@ func readLimit(f model.Field, d *decode.Decoder) resource.Quantity {
 	hugePages := strings.HasPrefix(strings.TrimPrefix(name, "requests."), "hugepages-")
 	extended := hasDomain && !strings.Contains(name, "kubernetes.io/") && !strings.HasPrefix(name, "requests.")
 	counted := slices.Contains(countedResources, name)
+	standard := hugePages || counted || slices.Contains(measuredResources, name)
 	switch {
-	case !hasDomain && !hugePages && !counted && !slices.Contains(measuredResources, name):
+	case !hasDomain && !standard:
 		d.Errorf(f.Value, "invalid-value", "a quota cannot limit %q", name).
 			Hint = words.Suggest(name, slices.Concat(measuredResources, countedResources))
 	case q.Sign() < 0:

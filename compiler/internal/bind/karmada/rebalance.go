@@ -44,7 +44,7 @@ func (h *hub) readRebalancers(objects []*model.Object, diags *model.Diagnostics)
 			q := hubs.Query{ID: model.ID{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}}
 			all.naming[q.ID] = append(all.naming[q.ID], o.Name)
 			q.Group, q.Version = kinds.SplitAPIVersion(w.APIVersion)
-			if h.Catalog.Lookup(q.ID) == nil {
+			if h.in.Catalog.Lookup(q.ID) == nil {
 				d.Warnf(w.At(), "no-match", "the sources have no %s", q).Hint = h.claimable.NearMiss(q)
 			}
 		}

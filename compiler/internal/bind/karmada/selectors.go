@@ -39,14 +39,15 @@ func (r reader) checkSelectors(written []resourceSelector, objects *hubs.Index) 
 		s.ID = model.ID{Kind: w.Kind, Namespace: cmp.Or(r.id.Namespace, w.Namespace), Name: w.Name}
 		s.Group, s.Version = kinds.SplitAPIVersion(w.APIVersion)
 		if w.Name == "" {
-			s.Labels = r.in.Fleet.ParseLeniently(r.Decoder, w.LabelSelector)
+			s.Labels = r.in.Fleet.ParseLeniently(r.d, w.LabelSelector)
 		} else if w.LabelSelector != nil {
-			r.Warnf(w.At("labelSelector"), "no-effect", "a labelSelector beside a name is ignored")
+			r.d.Warnf(w.At("labelSelector"), "no-effect", "a labelSelector beside a name is ignored")
 		}
 		s.anyVersion = objects.Serves(s.Query)
 		s.anchor = objects.Anchor(s.Query)
-		if !r.Failed() && (s.Labels == nil || s.Labels.Malformed == "") && !objects.Has(s.Query) {
-			diag := r.Warnf(w.At(), "no-match", "the sources have no %s of %s", s.Query, w.APIVersion)
+		malformed := s.Labels != nil && s.Labels.Malformed != ""
+		if !r.d.Failed() && !malformed && !objects.Has(s.Query) {
+			diag := r.d.Warnf(w.At(), "no-match", "the sources have no %s of %s", s.Query, w.APIVersion)
 			diag.Hint = objects.NearMiss(s.Query)
 		}
 		checked = append(checked, s)
@@ -59,9 +60,9 @@ func (r reader) checkNamespace(s resourceSelector) {
 	switch {
 	case r.id.Namespace == "" || s.Namespace == "" || s.Namespace == r.id.Namespace:
 	case r.ack:
-		r.Warnf(s.At("namespace"), "no-effect", message, r.id.Kind, r.id.Namespace)
+		r.d.Warnf(s.At("namespace"), "no-effect", message, r.id.Kind, r.id.Namespace)
 	default:
-		r.Errorf(s.At("namespace"), "invalid-policy", message, r.id.Kind, r.id.Namespace).
+		r.d.Errorf(s.At("namespace"), "invalid-policy", message, r.id.Kind, r.id.Namespace).
 			Hintf("use a Cluster%s", r.id.Kind)
 	}
 }
@@ -69,7 +70,7 @@ func (r reader) checkNamespace(s resourceSelector) {
 // A subject is an object as selectors see it. Overrides may have changed its name
 // and labels.
 type subject struct {
-	*model.Object
+	source *model.Object
 	name   string
 	labels map[string]string
 }
@@ -85,9 +86,9 @@ func newSubject(o *model.Object, patched *model.Value) subject {
 
 func (s *selector) rank(o subject) int {
 	switch {
-	case !o.Is(s.Group, s.Kind), s.Version != o.Version && !s.anyVersion:
+	case !o.source.Is(s.Group, s.Kind), s.Version != o.source.Version && !s.anyVersion:
 		return noMatch
-	case s.Namespace != "" && s.Namespace != o.Namespace, s.Name != "" && s.Name != o.name:
+	case s.Namespace != "" && s.Namespace != o.source.Namespace, s.Name != "" && s.Name != o.name:
 		return noMatch
 	case s.Name != "":
 		return byName
@@ -165,7 +166,7 @@ func (d directory[P]) covers(namespace string, o *model.Object) bool {
 func (d directory[P]) matches(namespace string, o subject) (found []match[P]) {
 	places := map[P]int{}
 	try := func(at slot) {
-		at.reach = reach{namespace, o.Group, o.Kind}
+		at.reach = reach{namespace, o.source.Group, o.source.Kind}
 		for _, e := range d.filed[at] {
 			rank := e.selector.rank(o)
 			if i, known := places[e.policy]; known {

@@ -117,8 +117,9 @@ func openEnvelope(root, source *model.Value) (parts []override.Part, fault *over
 		return nil, &override.Fault{At: root.Get("apiVersion"), Message: "an envelope's only version is v1beta1"}
 	}
 	// An override may take every object out.
-	if len(source.Get("data").AsMap()) == 0 || len(data.AsMap()) > maxEnveloped ||
-		!data.Absent() && !data.Is(model.Map) {
+	writtenEmpty := len(source.Get("data").AsMap()) == 0
+	wrongType := !data.Absent() && !data.Is(model.Map)
+	if writtenEmpty || wrongType || len(data.AsMap()) > maxEnveloped {
 		message := fmt.Sprintf("an envelope's data must be a map of 1 to %d objects", maxEnveloped)
 		return nil, &override.Fault{At: data, Message: message}
 	}

@@ -95,6 +95,8 @@ func readBudget(docs documents, o *model.Object, diags *model.Diagnostics) *budg
 	}
 	b := &budget{minAvailable: read(spec.MinAvailable), maxUnavailable: read(spec.MaxUnavailable)}
 	placement := docs.placement(placementID("", o.Name))
+	// PickAll asks for no number of clusters that these could be counted from.
+	needsTotal := b.maxUnavailable != nil || (b.minAvailable != nil && b.minAvailable.Percent)
 	switch {
 	case b.minAvailable != nil && b.maxUnavailable != nil:
 		d.Errorf(spec.MaxUnavailable, "conflicting-fields", "minAvailable and maxUnavailable exclude each other")
@@ -102,8 +104,7 @@ func readBudget(docs documents, o *model.Object, diags *model.Diagnostics) *budg
 		d.Warnf(o.Root.Get("metadata", "name"), "no-match",
 			"a budget belongs to the placement of its name, and there is none").
 			Hint = docs.names.Suggest(o.Name)
-	case cmp.Or(placement.Root.Get("spec", "policy", "placementType").AsString(), pickAll) == pickAll &&
-		(b.maxUnavailable != nil || b.minAvailable != nil && b.minAvailable.Percent):
+	case cmp.Or(placement.Root.Get("spec", "policy", "placementType").AsString(), pickAll) == pickAll && needsTotal:
 		d.Errorf(spec.At(), "invalid-policy",
 			"the budget of a PickAll placement must be a whole number in minAvailable")
 	}

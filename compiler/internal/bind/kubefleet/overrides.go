@@ -19,7 +19,7 @@ const maxOverrides = 100
 
 // An overrider is a ClusterResourceOverride or a ResourceOverride.
 type overrider struct {
-	*override.Policy
+	policy    *override.Policy
 	d         *decode.Decoder
 	selectors []resourceSelector
 	placement model.ID    // the only one that it applies to; zero for all
@@ -30,7 +30,7 @@ type overrider struct {
 
 // query returns what a selector of the override names.
 func (o *overrider) query(s resourceSelector) hubs.Query {
-	id := model.ID{Group: s.Group, Kind: s.Kind, Namespace: o.Namespace, Name: s.Name}
+	id := model.ID{Group: s.Group, Kind: s.Kind, Namespace: o.policy.Namespace, Name: s.Name}
 	return hubs.Query{ID: id, Version: s.Version}
 }
 
@@ -57,8 +57,8 @@ func (all *overrides) rounds(o *model.Object, placement model.ID) []override.Rou
 	for _, target := range reached(o) {
 		for _, candidate := range slices.Concat(all.byTarget[target], all.byTarget[hubs.Query{ID: target.ID}]) {
 			serves := candidate.placement == placement || candidate.placement == model.ID{}
-			if serves && !slices.Contains(policies, candidate.Policy) {
-				policies = append(policies, candidate.Policy)
+			if serves && !slices.Contains(policies, candidate.policy) {
+				policies = append(policies, candidate.policy)
 				candidate.used.Store(true)
 			}
 		}
@@ -77,7 +77,7 @@ func (all *overrides) warnOfMisplaced(docs documents, rejected []model.ID, diags
 		if idle && docs.placement(o.placement) != nil && !slices.Contains(rejected, o.placement) {
 			diags.Warnf(o.namedAt, "no-match",
 				"%s selects none of this override's objects, so the override does nothing",
-				o.placement).About(o.ID).Hintf("name the placement that delivers them, or none to mean all")
+				o.placement).About(o.policy.ID).Hintf("name the placement that delivers them, or none to mean all")
 		}
 	}
 }
@@ -88,7 +88,7 @@ func readOverrides(in *bind.Input, docs documents, result *bind.Result, diags *m
 		return readOverride(in, docs, reachable, o, diags)
 	})
 	// The hub goes by the names of their snapshots, which end in a revision.
-	slices.SortStableFunc(read, func(a, b *overrider) int { return strings.Compare(a.Name+"-0", b.Name+"-0") })
+	slices.SortStableFunc(read, func(a, b *overrider) int { return strings.Compare(a.policy.Name+"-0", b.policy.Name+"-0") })
 
 	all := &overrides{read, map[hubs.Query][]*overrider{}}
 	counts := map[string]int{}
@@ -98,19 +98,19 @@ func readOverrides(in *bind.Input, docs documents, result *bind.Result, diags *m
 	}
 	selectedAt := map[selection]model.Pos{}
 	for _, o := range read {
-		counts[o.Namespace]++
-		if counts[o.Namespace] == maxOverrides+1 {
+		counts[o.policy.Namespace]++
+		if counts[o.policy.Namespace] == maxOverrides+1 {
 			diags.Errorf(o.d.Pos(), "invalid-policy", "a hub takes at most %d of the kind %s here", maxOverrides,
-				o.Kind).
-				About(o.ID)
+				o.policy.Kind).
+				About(o.policy.ID)
 		}
 		for _, s := range o.selectors {
 			target := o.query(s)
 			key := selection{target, s.SelectionScope}
 			if first, taken := selectedAt[key]; taken {
 				diags.Errorf(s.Value.Pos, "invalid-policy", "%s is selected for overriding twice", key.ID).
-					About(o.ID).See(first, "it is also selected here").
-					Hintf("a hub allows one %s for each object, so put all its rules into one", o.Kind)
+					About(o.policy.ID).See(first, "it is also selected here").
+					Hintf("a hub allows one %s for each object, so put all its rules into one", o.policy.Kind)
 				o.findsAny = false // it has been told why it does nothing
 			} else if !o.d.Failed() {
 				selectedAt[key] = s.Value.Pos
@@ -121,8 +121,8 @@ func readOverrides(in *bind.Input, docs documents, result *bind.Result, diags *m
 				all.byTarget[target] = append(all.byTarget[target], o)
 			}
 		}
-		result.Overrides = append(result.Overrides, o.Policy)
-		result.Touches[o.ID] = o.touches
+		result.Overrides = append(result.Overrides, o.policy)
+		result.Touches[o.policy.ID] = o.touches
 	}
 	return all
 }
@@ -134,12 +134,12 @@ func (o *overrider) warnOfSharing(s resourceSelector, earlier []*overrider, diag
 		switch {
 		case other == o:
 			diags.Warnf(s.Value.Pos, "hub-differs", "%s is selected twice, and a hub would patch it twice", o.query(s)).
-				About(o.ID).Hintf("fleetc patches it once; remove one of the selectors")
-		case strings.HasPrefix(o.Name, other.Name+"-") || strings.HasPrefix(other.Name, o.Name+"-"):
+				About(o.policy.ID).Hintf("fleetc patches it once; remove one of the selectors")
+		case strings.HasPrefix(o.policy.Name, other.policy.Name+"-") || strings.HasPrefix(other.policy.Name, o.policy.Name+"-"):
 			diags.Warnf(s.Value.Pos, "hub-differs",
 				"on a hub, the order of %s and %s depends on how often each was edited",
-				other.Name, o.Name).About(o.ID).
-				Hintf("fleetc runs %s first; put their rules into one override", other.Name)
+				other.policy.Name, o.policy.Name).About(o.policy.ID).
+				Hintf("fleetc runs %s first; put their rules into one override", other.policy.Name)
 		}
 	}
 }
@@ -149,7 +149,7 @@ func (o *overrider) warnOfSharing(s resourceSelector, earlier []*overrider, diag
 func (o *overrider) touches(object *model.Object) bool {
 	unreadable := func(s resourceSelector) bool { return s.Kind == "" || s.Name == "" }
 	if len(o.selectors) == 0 || slices.ContainsFunc(o.selectors, unreadable) {
-		return o.Namespace == "" || o.Namespace == object.Namespace
+		return o.policy.Namespace == "" || o.policy.Namespace == object.Namespace
 	}
 	return slices.ContainsFunc(o.selectors, func(s resourceSelector) bool {
 		return slices.ContainsFunc(reached(object), func(target hubs.Query) bool { return target.ID == o.query(s).ID })
@@ -160,7 +160,7 @@ func readOverride(
 	in *bind.Input, docs documents, reachable *hubs.Index, object *model.Object, diags *model.Diagnostics,
 ) *overrider {
 	versions := []string{"v1alpha1", "v1beta1", "v1"}
-	o := &overrider{Policy: &override.Policy{ID: object.ID}}
+	o := &overrider{policy: &override.Policy{ID: object.ID}}
 	var spec overrideSpec
 	if object.Namespace == "" {
 		written, d := decode.Spec[clusterOverrideSpec](object, diags, versions...)
@@ -185,7 +185,7 @@ func readOverride(
 	o.readPlacement(docs, spec)
 	for _, rule := range spec.Policy.Rules {
 		if rule.Value != nil {
-			o.Add(o.readRule(in, rule))
+			o.policy.Add(o.readRule(in, rule))
 		}
 	}
 	return o
@@ -196,12 +196,12 @@ func (o *overrider) checkSelector(reachable *hubs.Index, s resourceSelector) {
 	switch found := reachable.Lookup(q.ID); {
 	case s.LabelSelector != nil:
 		o.d.Errorf(s.At("labelSelector"), "invalid-policy", "an override selects by name, and takes no labelSelector")
-	case s.Name == "" && o.Namespace == "":
+	case s.Name == "" && o.policy.Namespace == "":
 		o.d.Errorf(s.At(), "missing-field", "name is required")
 	case found != nil && (found.Version == s.Version || reachable.Serves(q)):
 		o.findsAny = true
 	case o.d.Failed():
-	case o.Namespace == "" && reachable.Scope(s.Group, s.Kind) == catalog.Namespaced:
+	case o.policy.Namespace == "" && reachable.Scope(s.Group, s.Kind) == catalog.Namespaced:
 		o.d.Warnf(s.At("kind"), "no-match", "a ClusterResourceOverride does nothing to the namespaced kind %s", s.Kind).
 			Hintf("use a ResourceOverride, or select the Namespace")
 	default:
@@ -253,19 +253,19 @@ func (o *overrider) readPlacement(docs documents, spec overrideSpec) {
 	o.namedAt = ref.At("name").Pos
 	namespace := ""
 	if ref.Scope == "Namespaced" {
-		if o.Namespace == "" {
+		if o.policy.Namespace == "" {
 			o.placement = placementID("", ref.Name)
 			o.d.Errorf(ref.At("scope"), "invalid-policy", "a ClusterResourceOverride cannot name a ResourcePlacement")
 			return
 		}
-		namespace = o.Namespace
+		namespace = o.policy.Namespace
 	}
 	placement, exists := docs.named(namespace, ref.Name)
 	o.placement = placement
 	if !exists {
 		diag := o.d.Warnf(ref.At("name"), "no-match", "there is no %s, so this override does nothing", o.placement)
 		diag.Hint = docs.names.Suggest(ref.Name)
-		if docs.placement(placementID(o.Namespace, ref.Name)) != nil {
+		if docs.placement(placementID(o.policy.Namespace, ref.Name)) != nil {
 			diag.Hintf("add scope: Namespaced to mean the ResourcePlacement")
 		}
 	}
@@ -314,6 +314,7 @@ func (o *overrider) readRule(in *bind.Input, written overrideRule) *override.Rul
 
 func checkPath(path string) (problem string) {
 	segments := strings.Split(path, "/")[1:]
+	inLabelsOrAnnotations := len(segments) > 1 && (segments[1] == "labels" || segments[1] == "annotations")
 	switch {
 	case !strings.HasPrefix(path, "/"):
 		return "must start with a slash"
@@ -321,7 +322,7 @@ func checkPath(path string) (problem string) {
 		return "has an empty segment"
 	case segments[0] == "kind" || segments[0] == "apiVersion" || segments[0] == "status":
 		return "cannot be overridden"
-	case segments[0] == "metadata" && (len(segments) == 1 || segments[1] != "labels" && segments[1] != "annotations"):
+	case segments[0] == "metadata" && !inLabelsOrAnnotations:
 		return "cannot be overridden: under /metadata, only labels and annotations can"
 	default:
 		return ""

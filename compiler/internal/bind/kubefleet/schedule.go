@@ -143,7 +143,9 @@ func groupPicks(picks []schedule.Pick) (groups []lock.Group) {
 		return cmp.Or(byScore, cmp.Compare(a.Cluster.Index, b.Cluster.Index))
 	})
 	for _, pick := range picks {
-		if n := len(groups); n == 0 || groups[n-1].Spread != pick.Spread || groups[n-1].Affinity != pick.Affinity {
+		n := len(groups)
+		sameScores := n > 0 && groups[n-1].Spread == pick.Spread && groups[n-1].Affinity == pick.Affinity
+		if !sameScores {
 			groups = append(groups, lock.Group{Spread: pick.Spread, Affinity: pick.Affinity})
 		}
 		last := &groups[len(groups)-1]

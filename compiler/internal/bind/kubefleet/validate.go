@@ -68,9 +68,9 @@ func (p *placement) validateSelectors() {
 		}
 	}
 	for _, s := range p.spec.ResourceSelectors {
+		namesTheOnlyOne := s.Name != "" && s.LabelSelector == nil && namespaces <= 1
 		switch {
-		case s.SelectionScope == withSelectors && s.isNamespace() &&
-			(s.Name == "" || s.LabelSelector != nil || namespaces > 1):
+		case s.SelectionScope == withSelectors && s.isNamespace() && !namesTheOnlyOne:
 			p.d.Errorf(s.At(), "invalid-policy",
 				"a %s selector needs a name, takes no labelSelector, and must be the only Namespace selector",
 				withSelectors)
@@ -137,13 +137,14 @@ func (p *placement) validateClusterNames() {
 	policy := p.spec.Policy
 	for i, name := range policy.ClusterNames {
 		at := policy.At("clusterNames").Items[i]
+		isDNSName := len(name) <= maxName && len(validation.IsDNS1123Subdomain(name)) == 0
 		switch {
 		case slices.Contains(policy.ClusterNames[:i], name):
 			p.refuse(at, "cluster %s is named twice", name)
 		case strings.Contains(name, " "):
 			p.d.Errorf(at, "invalid-value", "%q is not a cluster's name", name).
 				Hintf("start each name with its own dash: without one, lines are joined")
-		case at.Is(model.String) && (len(name) > maxName || len(validation.IsDNS1123Subdomain(name)) > 0):
+		case at.Is(model.String) && !isDNSName:
 			p.refuse(at, "%q is not a DNS name of at most %d characters", name, maxName)
 		}
 	}
@@ -204,7 +205,8 @@ func (p *placement) validateProperty(at *model.Value, name string) {
 		}
 	}
 	for i, segment := range strings.Split(name, "/") {
-		if len(validation.IsQualifiedName(segment)) > 0 && (i > 0 || len(validation.IsDNS1123Subdomain(segment)) > 0) {
+		isPrefix := i == 0 && len(validation.IsDNS1123Subdomain(segment)) == 0
+		if !isPrefix && len(validation.IsQualifiedName(segment)) > 0 {
 			p.refuse(at, "%q is not a property's name", name)
 			return
 		}
@@ -287,7 +289,9 @@ func readAmount(d *decode.Decoder, v *model.Value, least int, fallback bind.Amou
 	}
 	digits, percent := strings.CutSuffix(v.Text, "%")
 	n, err := strconv.ParseInt(digits, 10, 32)
-	if err != nil || int(n) < least || percent && n > 100 || percent != v.Is(model.String) {
+	outOfRange := int(n) < least || (percent && n > 100)
+	wrongType := percent != v.Is(model.String) // only a percentage is a string
+	if err != nil || outOfRange || wrongType {
 		d.Errorf(v, "invalid-value", "%s is neither a whole number from %d up nor a percentage from %[2]d%% to 100%%",
 			v, least)
 	}

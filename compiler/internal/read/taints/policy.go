@@ -43,7 +43,7 @@ func (ts tests) hold(conditions map[string]string) bool {
 
 // A policy is a ClusterTaintPolicy, checked and resolved against the fleet.
 type policy struct {
-	*policySpec
+	spec     *policySpec
 	id       model.ID
 	hash     string
 	created  time.Time // zero unless the policy was read from a hub
@@ -55,11 +55,11 @@ type policy struct {
 func readPolicy(o *model.Object, fleet *schedule.Fleet, diags *model.Diagnostics) *policy {
 	spec, d := decode.Spec[policySpec](o, diags, "v1alpha1")
 	p := &policy{
-		policySpec: spec,
-		id:         o.ID,
-		hash:       decode.Fingerprint(spec),
-		created:    d.Time(o.Root.Get("metadata", "creationTimestamp")),
-		clusters:   fleet.Select(d, spec.Targets),
+		spec:     spec,
+		id:       o.ID,
+		hash:     decode.Fingerprint(spec),
+		created:  d.Time(o.Root.Get("metadata", "creationTimestamp")),
+		clusters: fleet.Select(d, spec.Targets),
 	}
 	for _, written := range spec.Taints {
 		if written.Key == "" {

@@ -151,11 +151,11 @@ func examine(c *model.Cluster, conditions map[string]string, policies []*policy,
 			continue
 		}
 		for _, taint := range p.taints {
-			if p.AddOn.hold(conditions) && !slices.ContainsFunc(c.Taints, like(taint)) {
+			if p.spec.AddOn.hold(conditions) && !slices.ContainsFunc(c.Taints, like(taint)) {
 				taint.Added = now
 				c.Taints = append(c.Taints, taint)
 			}
-			if p.RemoveOn.hold(conditions) {
+			if p.spec.RemoveOn.hold(conditions) {
 				c.Taints = slices.DeleteFunc(c.Taints, like(taint))
 			}
 		}
