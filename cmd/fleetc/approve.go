@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fleetc/fleetc/cmd/fleetc/internal/approve"
+	"github.com/fleetc/fleetc/cmd/fleetc/internal/amend"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/renderers/reports"
 )
@@ -100,7 +100,7 @@ func describeWaiting(waiting []waitingRun) string {
 
 // approveRemovals leaves the stages alone: whoever approves a removal may not know of them.
 func (s *session) approveRemovals(path string, entries []string, waiting []waitingRun) error {
-	if err := approve.Removals(path, entries); err != nil {
+	if err := amend.Removals(path, entries); err != nil {
 		return err
 	}
 	// An entry has every character that is not printable as an escape.
@@ -113,7 +113,7 @@ func (s *session) approveRemovals(path string, entries []string, waiting []waiti
 }
 
 func (s *session) approveStage(path string, gate model.StageApproval) error {
-	entry, err := approve.Stage(path, gate)
+	entry, err := amend.Stage(path, gate)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/fleetc/fleetc/cmd/fleetc/internal/approve"
+	"github.com/fleetc/fleetc/cmd/fleetc/internal/amend"
 	"github.com/fleetc/fleetc/cmd/fleetc/internal/observe"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/words"
@@ -19,7 +19,7 @@ import (
 // updateInventory writes what the surveys found into the files that list the clusters.
 func (s *session) updateInventory(plan *model.Plan, targets []observe.Target, surveys []observe.Survey) error {
 	var diags model.Diagnostics
-	byFile := map[string]map[string][]approve.Setting{}
+	byFile := map[string]map[string][]amend.Setting{}
 	for i, survey := range surveys {
 		c := plan.Clusters.Named(targets[i].Cluster)
 		if survey.Err != nil {
@@ -27,7 +27,7 @@ func (s *session) updateInventory(plan *model.Plan, targets []observe.Target, su
 		}
 		if settings := outdated(c, survey); settings != nil {
 			if byFile[c.Pos.Path()] == nil {
-				byFile[c.Pos.Path()] = map[string][]approve.Setting{}
+				byFile[c.Pos.Path()] = map[string][]amend.Setting{}
 			}
 			byFile[c.Pos.Path()][c.Name] = settings
 		}
@@ -39,7 +39,7 @@ func (s *session) updateInventory(plan *model.Plan, targets []observe.Target, su
 
 	report := ""
 	for _, path := range slices.Sorted(maps.Keys(byFile)) {
-		updated, err := approve.Inventory(path, byFile[path])
+		updated, err := amend.Inventory(path, byFile[path])
 		if err != nil {
 			return errors.Join(printDiagnostics(s.stderr, diags), err)
 		}
@@ -61,13 +61,13 @@ func (s *session) updateInventory(plan *model.Plan, targets []observe.Target, su
 }
 
 // outdated returns the settings in which the inventory differs from a survey.
-func outdated(c *model.Cluster, survey observe.Survey) (settings []approve.Setting) {
+func outdated(c *model.Cluster, survey observe.Survey) (settings []amend.Setting) {
 	if survey.Version != "" && survey.Version != c.KubernetesVersion {
-		settings = append(settings, approve.Setting{Key: "kubernetesVersion", Value: survey.Version})
+		settings = append(settings, amend.Setting{Key: "kubernetesVersion", Value: survey.Version})
 	}
 	known := survey.Down || survey.Reached
 	if listedDown := c.Readiness != model.Ready; known && survey.Down != listedDown {
-		settings = append(settings, approve.Setting{Key: "ready", Value: strconv.FormatBool(!survey.Down)})
+		settings = append(settings, amend.Setting{Key: "ready", Value: strconv.FormatBool(!survey.Down)})
 	}
 	if survey.Allocatable == nil {
 		return settings
@@ -79,9 +79,9 @@ func outdated(c *model.Cluster, survey observe.Survey) (settings []approve.Setti
 	if maps.EqualFunc(amounts, c.Allocatable, resource.Quantity.Equal) {
 		return settings
 	}
-	allocatable := approve.Setting{Key: "allocatable"}
+	allocatable := amend.Setting{Key: "allocatable"}
 	for _, name := range slices.Sorted(maps.Keys(amounts)) {
-		allocatable.Within = append(allocatable.Within, approve.Setting{Key: name, Value: new(amounts[name]).String()})
+		allocatable.Within = append(allocatable.Within, amend.Setting{Key: name, Value: new(amounts[name]).String()})
 	}
 	return append(settings, allocatable)
 }

@@ -233,7 +233,7 @@ func (t *statusText) approvals(p *model.Placement) {
 	for _, r := range p.Runs {
 		if r.Approval != "" {
 			t.line("", "")
-			t.line(bold, "# To let %s go on, commit this to the sources:", r.ID)
+			t.line(bold, "# To let %s go on, run `fleetc approve`, or commit this to the sources:", r.ID)
 			t.WriteString("---\n" + Inert(r.Approval))
 		}
 	}

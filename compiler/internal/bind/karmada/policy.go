@@ -87,7 +87,7 @@ func (h *hub) readPolicy(o *model.Object, diags *model.Diagnostics) *policy {
 	}
 	p.noteIgnored()
 	if stages := o.Root.Get("metadata", "annotations", bind.StagesAnnotation); !stages.Absent() {
-		r.Errorf(stages, "unsupported", "a %s places each object on its own, and so cannot release them in stages", o.Kind).
+		r.d.Errorf(stages, "unsupported", "a %s places each object on its own, and so cannot release them in stages", o.Kind).
 			Hintf("deliver them as an app with stages, or by a KubeFleet placement")
 	}
 	return p

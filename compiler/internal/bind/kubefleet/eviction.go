@@ -148,8 +148,8 @@ func (p *placement) judge(e *eviction, evicted model.ClusterSet) string {
 	case p.spec.Policy.Type == pickFixed:
 		return "a PickFixed placement cannot be evicted"
 	case c == nil:
-		return fmt.Sprintf("%s is not on cluster %s", p.ID, e.cluster)
-	case !chosen.Has(c) || p.ReportOnly:
+		return fmt.Sprintf("%s is not on cluster %s", p.placement.ID, e.cluster)
+	case !chosen.Has(c) || p.placement.ReportOnly:
 		return executed
 	case !delivered.Has(c):
 		return "nothing has been delivered to that cluster"

@@ -49,8 +49,8 @@ func (p *placement) admit(c *model.Cluster) *schedule.Rejection {
 		return schedule.Reject(c.Pos, "it is not joined and healthy")
 	case p.spec.Policy.Type == pickFixed:
 		return nil
-	case p.Namespace != "" && c.Namespaces != nil && !c.Namespaces[p.Namespace]:
-		return schedule.Reject(c.Pos, "it does not report the namespace %s", p.Namespace)
+	case p.placement.Namespace != "" && c.Namespaces != nil && !c.Namespaces[p.placement.Namespace]:
+		return schedule.Reject(c.Pos, "it does not report the namespace %s", p.placement.Namespace)
 	case up:
 		return nil
 	default:

@@ -96,7 +96,7 @@ func Bind(in *bind.Input, diags *model.Diagnostics) *bind.Result {
 	placements := parallel.Map(docs.placements, diags, func(o *model.Object, diags *model.Diagnostics) *placement {
 		p := readPlacement(in, o, diags)
 		if stages := o.Root.Get("metadata", "annotations", bind.StagesAnnotation); !stages.Absent() {
-			p.strategy.Release = staging.release(p.ID, stages, p.d)
+			p.strategy.Release = staging.release(p.placement.ID, stages, p.d)
 		}
 		if !p.d.Failed() {
 			p.selectObjects(selectable)
@@ -108,17 +108,17 @@ func Bind(in *bind.Input, diags *model.Diagnostics) *bind.Result {
 	})
 	for _, p := range placements {
 		if p.d.Failed() {
-			result.Rejected = append(result.Rejected, p.ID)
+			result.Rejected = append(result.Rejected, p.placement.ID)
 			continue
 		}
-		result.Placements = append(result.Placements, p.Placement)
+		result.Placements = append(result.Placements, p.placement)
 		result.Decisions = append(result.Decisions, p.decision)
 		for id, reason := range p.skipped {
 			result.Skipped[id] = reason
 		}
-		for _, e := range evictions[p.ID] {
+		for _, e := range evictions[p.placement.ID] {
 			if e.verdict != "" {
-				result.Requests = append(result.Requests, bind.Request{ID: e.ID, Placement: p.ID, Verdict: e.verdict})
+				result.Requests = append(result.Requests, bind.Request{ID: e.ID, Placement: p.placement.ID, Verdict: e.verdict})
 			}
 		}
 	}
@@ -128,10 +128,10 @@ func Bind(in *bind.Input, diags *model.Diagnostics) *bind.Result {
 
 // A placement is a ClusterResourcePlacement or a ResourcePlacement being decided.
 type placement struct {
-	*model.Placement
-	in   *bind.Input
-	d    *decode.Decoder
-	spec *placementSpec
+	placement *model.Placement
+	in        *bind.Input
+	d         *decode.Decoder
+	spec      *placementSpec
 	// among is the clusters to choose from: all of the inventory, except for an app.
 	among model.ClusterSet
 
@@ -144,7 +144,7 @@ type placement struct {
 func readPlacement(in *bind.Input, o *model.Object, diags *model.Diagnostics) *placement {
 	spec, d := decode.Spec[placementSpec](hubs.WithoutEmpty(o, optionalEnums...), diags, "v1beta1", "v1")
 	p := &placement{in: in, d: d, spec: spec, among: in.Fleet.All}
-	p.Placement = &model.Placement{
+	p.placement = &model.Placement{
 		ID:         o.ID,
 		APIVersion: o.APIVersion(),
 		Pos:        o.Pos(),
@@ -168,7 +168,7 @@ func (s strategy) reportsOnly() bool { return s.Apply.Type == "ReportDiff" }
 func (s strategy) keeps() bool { return s.Delete.PropagationPolicy == "Abandon" }
 
 func (p *placement) bind(overrides *overrides, runs []*bind.Run, evictions []*eviction, diags *model.Diagnostics) {
-	b := p.in.NewDecision(p.ID, p.Placement, p.objects...)
+	b := p.in.NewDecision(p.placement.ID, p.placement, p.objects...)
 	p.decision = b
 	p.schedule(evictions, diags)
 	b.Strategy = p.strategyFor(p.wanted(len(b.Targets)), runs)
@@ -178,7 +178,7 @@ func (p *placement) bind(overrides *overrides, runs []*bind.Run, evictions []*ev
 			Clusters: b.Targets,
 			Stored:   strip(o, diags),
 			CRD:      p.in.Catalog.CRD(o.Group, o.Kind),
-			Rounds:   overrides.rounds(o, p.ID),
+			Rounds:   overrides.rounds(o, p.placement.ID),
 			Keep:     p.spec.Strategy.keeps(),
 			Finish:   finish,
 		})

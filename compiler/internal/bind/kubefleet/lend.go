@@ -21,14 +21,14 @@ func Borrow(in *bind.Input, id model.ID, written *model.Value, d *decode.Decoder
 	var spec borrowedSpec
 	decode.Into(d, written, &spec)
 	p := &placement{in: in, d: d, spec: &placementSpec{Policy: spec.Policy, Strategy: spec.Strategy}}
-	p.Placement = &model.Placement{ID: id, Summary: spec.Policy.summary()}
+	p.placement = &model.Placement{ID: id, Summary: spec.Policy.summary()}
 	p.validatePolicy()
 	p.readStrategy("v1beta1")
 	return Borrowed{p}
 }
 
 // Summary says how the policy schedules.
-func (b Borrowed) Summary() string { return b.p.Summary }
+func (b Borrowed) Summary() string { return b.p.placement.Summary }
 
 // ReportsOnly reports whether the strategy is to compare and deliver nothing.
 func (b Borrowed) ReportsOnly() bool { return b.p.spec.Strategy.reportsOnly() }
@@ -43,7 +43,7 @@ func (b Borrowed) Schedule(
 ) (d *bind.Decision, wanted int) {
 	p := b.p
 	p.among = among
-	p.decision = p.in.NewDecision(p.ID, p.Placement)
+	p.decision = p.in.NewDecision(p.placement.ID, p.placement)
 	p.decision.Previous = history
 	p.schedule(nil, diags)
 	return p.decision, p.wanted(len(p.decision.Targets))

@@ -29,7 +29,7 @@ func (p *placement) schedule(evictions []*eviction, diags *model.Diagnostics) {
 	previous := b.Previous.Within(p.among.Minus(b.Evicted))
 	kept := previous
 	var incumbents model.ClusterSet
-	if p.in.Afresh(p.ID) {
+	if p.in.Afresh(p.placement.ID) {
 		kept = lock.Decision{}
 	} else if previous.Policy != hash {
 		kept = lock.Decision{}
@@ -171,7 +171,7 @@ func (p *placement) cause(hash string) string {
 		return ""
 	case b.Previous.Policy == "":
 		return "the placement is new"
-	case p.in.Afresh(p.ID):
+	case p.in.Afresh(p.placement.ID):
 		return "it was rescheduled"
 	case b.Previous.Policy != hash:
 		return "the placement's policy changed"
@@ -191,7 +191,7 @@ func (p *placement) steps(kept model.ClusterSet) []string {
 	rule := map[string]string{
 		pickAll:   "PickAll takes every cluster that qualifies",
 		pickFixed: "PickFixed takes each named cluster that is healthy",
-		pickN:     p.Summary + " takes the best by spread score, then affinity score, then the last name",
+		pickN:     p.placement.Summary + " takes the best by spread score, then affinity score, then the last name",
 	}[p.spec.Policy.Type]
 	steps := []string{fmt.Sprintf("%s: %d of %s.", rule, len(b.Targets), words.Count(len(p.in.Fleet.All), "cluster"))}
 	if n := len(kept.Intersect(b.Targets)); n > 0 && p.spec.Policy.Type == pickN {

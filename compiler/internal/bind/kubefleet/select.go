@@ -19,9 +19,9 @@ func reserved(namespace string) bool {
 
 // selectObjects gathers the union of the selectors.
 func (p *placement) selectObjects(objects *hubs.Index) {
-	scope := p.Namespace // where namespaced kinds are looked up
+	scope := p.placement.Namespace // where namespaced kinds are looked up
 	for _, s := range p.spec.ResourceSelectors {
-		if p.Namespace == "" && s.isNamespace() && s.SelectionScope == withSelectors {
+		if p.placement.Namespace == "" && s.isNamespace() && s.SelectionScope == withSelectors {
 			scope = s.Name
 		}
 	}
@@ -56,9 +56,9 @@ func (p *placement) selected(s *resourceSelector, scope string, objects *hubs.In
 		p.warnOfDisabled(s)
 	}
 	switch kindScope := p.scopeOf(s, scope); {
-	case kindScope == catalog.ClusterScoped && p.Namespace != "" && neverSelectedKind(q.ID):
+	case kindScope == catalog.ClusterScoped && p.placement.Namespace != "" && neverSelectedKind(q.ID):
 		return nil
-	case kindScope == catalog.ClusterScoped && p.Namespace != "":
+	case kindScope == catalog.ClusterScoped && p.placement.Namespace != "":
 		p.d.Errorf(s.At("kind"), "invalid-selection", "a ResourcePlacement cannot select the cluster-scoped kind %s",
 			s.Kind).
 			Hintf("use a ClusterResourcePlacement")
@@ -86,7 +86,7 @@ func (p *placement) selected(s *resourceSelector, scope string, objects *hubs.In
 
 // warnOfDisabled is for a selector of a kind that a hub never delivers.
 func (p *placement) warnOfDisabled(s *resourceSelector) {
-	if p.Namespace == "" {
+	if p.placement.Namespace == "" {
 		hubs.WarnRefused(p.d, s.At("kind"), "the kind "+s.Kind+" cannot be selected")
 		return
 	}
@@ -101,7 +101,7 @@ func (p *placement) scopeOf(s *resourceSelector, namespace string) catalog.Scope
 	switch {
 	case scope != catalog.UnknownScope || len(objects) == 0:
 		return scope
-	case p.Namespace != "", namespace != "" && len(p.in.Catalog.OfKind(s.Group, s.Kind, namespace)) > 0:
+	case p.placement.Namespace != "", namespace != "" && len(p.in.Catalog.OfKind(s.Group, s.Kind, namespace)) > 0:
 		return catalog.Namespaced
 	case objects[0].Namespace == "":
 		return catalog.ClusterScoped

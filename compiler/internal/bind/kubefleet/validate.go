@@ -20,7 +20,7 @@ const maxName = 63
 // refuse reports what the hub's webhook refuses. That is not called for a
 // ResourcePlacement, which therefore gets away with it.
 func (p *placement) refuse(at *model.Value, format string, args ...any) {
-	if p.Namespace == "" {
+	if p.placement.Namespace == "" {
 		p.d.Errorf(at, "invalid-policy", format, args...)
 		return
 	}
@@ -29,10 +29,10 @@ func (p *placement) refuse(at *model.Value, format string, args ...any) {
 }
 
 func (p *placement) validate(o *model.Object) {
-	if len(p.Name) > maxName {
+	if len(p.placement.Name) > maxName {
 		p.refuse(o.Root.Get("metadata", "name"), "a placement's name has at most %d characters", maxName)
 	}
-	if strings.Contains(p.Name, ".") {
+	if strings.Contains(p.placement.Name, ".") {
 		p.d.Warnf(o.Root.Get("metadata", "name"), "hub-differs",
 			"a hub never schedules a placement with a dot in its name, and fleetc does").
 			Hintf("if it lay dormant on a hub, check that its objects are meant to be delivered")
@@ -79,7 +79,7 @@ func (p *placement) validateSelectors() {
 		}
 		parseSelector(p.d, p.in.Fleet, s.LabelSelector)
 	}
-	if p.spec.StatusReportingScope == "NamespaceAccessible" && p.Namespace == "" && namespaces != 1 {
+	if p.spec.StatusReportingScope == "NamespaceAccessible" && p.placement.Namespace == "" && namespaces != 1 {
 		p.d.Errorf(p.spec.At("statusReportingScope"), "invalid-policy",
 			"NamespaceAccessible needs exactly one Namespace selector")
 	}
@@ -152,7 +152,7 @@ func (p *placement) validateClusterNames() {
 
 func (p *placement) validateAffinity() {
 	affinity := &p.spec.Policy.Affinity.Cluster
-	if p.Group == group { // an app meets no hub
+	if p.placement.Group == group { // an app meets no hub
 		affinity.Required.warnOfMissingTerms(p.d)
 	}
 	for i := range affinity.Required.Terms {
@@ -195,7 +195,7 @@ func (p *placement) validateProperty(at *model.Value, name string) {
 		return
 	}
 	if rest, isResource := strings.CutPrefix(name, resourcePrefix); isResource {
-		if strings.Contains(rest, "/") && p.Group == group && p.Namespace == "" {
+		if strings.Contains(rest, "/") && p.placement.Group == group && p.placement.Namespace == "" {
 			hubs.WarnRefused(p.d, at, "a resource's name may have no slash")
 		}
 		which, _, _ := strings.Cut(rest, "-")

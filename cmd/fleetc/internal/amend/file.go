@@ -1,6 +1,6 @@
-// Package approve adds approvals to fleetc.yaml. It edits the text in place and
+// Package amend adds approvals to fleetc.yaml, and updates Inventories. It edits the text in place and
 // writes nothing anew, so comments, layout, line endings and encoding stay as they are.
-package approve
+package amend
 
 import (
 	"bytes"
@@ -28,7 +28,10 @@ func editFile(path string, edit func(text string) (string, error)) error {
 	}
 	edited, err := editBytes(data, edit)
 	if err != nil {
-		return fmt.Errorf("%s: %w; add the approval by hand", path, err)
+		return fmt.Errorf("%s: %w; make the change by hand", path, err)
+	}
+	if bytes.Equal(edited, data) {
+		return nil
 	}
 	if isNew {
 		return os.WriteFile(path, edited, 0o666)
@@ -73,7 +76,7 @@ func replace(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	next, err := os.CreateTemp(filepath.Dir(target), ".fleetc-approve-*")
+	next, err := os.CreateTemp(filepath.Dir(target), ".fleetc-amend-*")
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package approve
+package amend
 
 import (
 	"os"
