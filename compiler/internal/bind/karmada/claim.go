@@ -92,7 +92,7 @@ func (h *hub) claim(workload *model.Object, diags *model.Diagnostics) *object {
 		matches := h.claimants.matches(namespace, newSubject(workload, nil))
 		slices.SortFunc(matches, func(a, b match[*policy]) int { return a.policy.placement.Compare(b.policy.placement.ID) })
 		for _, m := range matches {
-			claims = append(claims, claim{m.policy, m.rank})
+			claims = append(claims, claim(m))
 		}
 	}
 	if len(claims) == 0 {
