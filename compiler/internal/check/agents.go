@@ -76,7 +76,7 @@ func checkHook(c *inspected, syncedBy string, found *findings) {
 				"Flux applies it at once", "Argo CD runs it when a cluster is forgotten or an Application replaced"))
 		return
 	}
-	if mark.AppliedOnce(c.root()) || mark.ForcedByFlux(c.root()) {
+	if mark.AppliedOnce(c.patched()) || mark.ForcedByFlux(c.patched()) {
 		return // Flux too runs it as Helm would
 	}
 	// Argo CD runs Helm's hooks as its own, and Flux agrees with it that crd-install is none.

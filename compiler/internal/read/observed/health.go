@@ -31,10 +31,8 @@ func (s *State) Shows(id model.ID, c *model.Cluster) bool {
 // Health returns how c is doing with what a binding last delivered there.
 func (s *State) Health(b *lock.Binding, c *model.Cluster) model.Health {
 	e := &examination{state: s, cluster: c, unknown: s.Dump(c) == nil}
-	for _, id := range slices.SortedFunc(maps.Keys(b.Delivered), model.ID.Compare) {
-		if b.Delivered[id].Has(c) {
-			e.delivered(id)
-		}
+	for _, id := range s.deliveredTo(b, c) {
+		e.delivered(*id)
 	}
 	for _, w := range b.Withdrawn {
 		if w.Clusters.Has(c) {
@@ -42,6 +40,31 @@ func (s *State) Health(b *lock.Binding, c *model.Cluster) model.Health {
 		}
 	}
 	return e.conclude()
+}
+
+// deliveredTo returns, in order, the objects that a binding last delivered to c.
+func (s *State) deliveredTo(b *lock.Binding, c *model.Cluster) (own []*model.ID) {
+	sorted := func() []model.ID { return slices.SortedFunc(maps.Keys(b.Delivered), model.ID.Compare) }
+	// Where names differ by cluster, a binding has more objects than the fleet has
+	// clusters, and to go through them for each cluster would take quadratic time.
+	const few = 32
+	if len(b.Delivered) > few {
+		return s.contents.Get(b, func() map[*model.Cluster][]*model.ID {
+			byCluster := map[*model.Cluster][]*model.ID{}
+			for _, id := range sorted() {
+				for _, cluster := range b.Delivered[id] {
+					byCluster[cluster] = append(byCluster[cluster], &id)
+				}
+			}
+			return byCluster
+		})[c]
+	}
+	for _, id := range sorted() {
+		if b.Delivered[id].Has(c) {
+			own = append(own, &id)
+		}
+	}
+	return own
 }
 
 // An examination gathers what one cluster's dump shows of one binding's objects.

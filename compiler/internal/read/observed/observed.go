@@ -10,8 +10,10 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/catalog"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
+	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/read/previous"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/parallel"
 	"github.com/fleetc/fleetc/model/words"
 )
 
@@ -21,6 +23,7 @@ type State struct {
 	previous    *previous.Output
 	definitions *catalog.Definitions
 	kinds       kinds.Table
+	contents    parallel.Memo[*lock.Binding, map[*model.Cluster][]*model.ID]
 }
 
 // New returns the state that the dumps show of an output.
