@@ -17,6 +17,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler"
 	"github.com/fleetc/fleetc/compiler/source"
+	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/renderers/directory"
 )
 
