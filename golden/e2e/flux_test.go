@@ -53,20 +53,29 @@ func (w workspace) startFlux() {
 	w.Helper()
 	w.startClusters(fluxCluster)
 	w.run("kubectl", "config", "use-context", fluxCluster)
-	crds, err := filepath.Abs("../../.tools/flux-crds")
-	w.check(err)
-	w.apply(fluxCluster, "--filename="+crds)
-	w.awaitCRDs(fluxCluster)
-
 	// Without the workloads' controllers, a status stays as a test writes it.
 	w.start("manager", "kube-controller-manager", "--kubeconfig="+filepath.Join(w.home, "kubeconfig"),
 		"--secure-port=0", "--leader-elect=false", "--controllers=namespace,garbagecollector")
+	w.runFlux(fluxCluster)
+}
+
+// runFlux installs Flux's CRDs on a cluster, and starts its controllers for that one.
+func (w workspace) runFlux(cluster string) {
+	w.Helper()
+	crds, err := filepath.Abs("../../.tools/flux-crds")
+	w.check(err)
+	w.apply(cluster, "--filename="+crds)
+	w.awaitCRDs(cluster)
+
+	own := w
+	own.dir = w.TempDir()
+	own.write("kubeconfig", w.kubectl(cluster, "config", "view", "--minify", "--flatten"))
+	w = w.with("TMPDIR="+w.TempDir(), "KUBECONFIG="+own.path("kubeconfig"))
 	quiet := []string{"--metrics-addr=0", "--health-addr=0", "--requeue-dependency=500ms", "--concurrent=8"}
 	storage := "127.0.0.1:" + w.freePorts(1)[0]
-	w = w.with("TMPDIR=" + w.TempDir())
-	w.start("source", "source-controller", append(quiet,
+	w.start(cluster+"-source", "source-controller", append(quiet,
 		"--storage-path="+w.TempDir(), "--storage-addr="+storage, "--storage-adv-addr="+storage)...)
-	w.start("kustomize", "kustomize-controller", quiet...)
+	w.start(cluster+"-kustomize", "kustomize-controller", quiet...)
 }
 
 // A fluxFleet is a git repository of sources, served over HTTP, and its cluster.
@@ -83,6 +92,11 @@ func newFluxFleet(t *testing.T, cluster workspace, name string) fluxFleet {
 		w.write("clusters.yaml", "apiVersion: fleetc.dev/v1\nkind: Inventory\nclusters:\n  - {name: "+fluxCluster+"}\n")
 	}
 	w.run("git", "init", "--quiet", "--initial-branch=main")
+	return fluxFleet{workspace: w, url: w.serveGit() + "/.git", namespace: "flux-" + name}
+}
+
+// serveGit serves the repositories below the working directory, and returns its URL.
+func (w workspace) serveGit() string {
 	git, err := exec.LookPath("git")
 	w.check(err)
 	server := httptest.NewServer(&cgi.Handler{
@@ -90,8 +104,8 @@ func newFluxFleet(t *testing.T, cluster workspace, name string) fluxFleet {
 		Args: []string{"http-backend"},
 		Env:  []string{"GIT_PROJECT_ROOT=" + w.dir, "GIT_HTTP_EXPORT_ALL=1"},
 	})
-	t.Cleanup(server.Close)
-	return fluxFleet{workspace: w, url: server.URL + "/.git", namespace: "flux-" + name}
+	w.Cleanup(server.Close)
+	return server.URL
 }
 
 // startRegistry returns the address of a registry on loopback.

@@ -122,6 +122,9 @@ func readSteps(t *testing.T, path, name string) (steps []step) {
 		s.options = compiler.NewOptions(s.sources.Config)
 		s.options.Check = false // a hub places what a member's API server refuses
 		s.options.Now = expect.Now
+		if s.options.Rollout == model.WithinBudgets {
+			s.options.Rollout = model.AtOnce // the recording shows the hub at rest
+		}
 		s.options.AllowRemovals = true
 		if _, err := os.Stat(filepath.Join(dir, "observed")); err == nil {
 			dumps, diags := source.LoadDumps(t.Context(), filepath.Join(dir, "observed"))

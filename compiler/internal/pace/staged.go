@@ -32,7 +32,7 @@ func (s *step) stage(active *run) {
 		}
 	}
 	// If the run or the stages are dropped, the rest goes on as a rolling update.
-	s.rolling = len(hold.Clusters) > 0
+	s.rolling = active != nil && len(hold.Clusters) > 0
 	s.hold(hold)
 	if active != nil && active.isRelease() {
 		s.settleRelease(active)
