@@ -42,7 +42,7 @@ func Compile(ctx context.Context, sources *model.Sources, previous *model.Tree, 
 	stopAtRevert(previous, opts, &log.later)
 	in := read.All(sources, cmp.Or(previous, &model.Tree{}), opts.reading(), &log.reading)
 	names := opts.resolve(in, &log.later)
-	handover.Start(in, &log.reading)
+	in = handover.Start(in, &log.reading)
 
 	c := &compilation{in: in, opts: opts, names: names, log: log}
 	d, err := c.draft(ctx, supposition{})

@@ -18,7 +18,7 @@ func migrate(root *model.Value, format int) *model.Value {
 		root = root.With(cmp.Or(units.Get("named"), model.NewMap()), "units")
 	}
 	root = rewriteEach(root, "runs", func(run *model.Value) *model.Value {
-		return run.With(model.NewString("earlier"), "content") // no later run has that hash
+		return run.With(model.NewString(EarlierContent), "content")
 	})
 	// The guard is now strict for every binding.
 	return rewriteEach(root, "bindings", func(binding *model.Value) *model.Value {

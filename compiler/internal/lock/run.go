@@ -29,6 +29,10 @@ type Run struct {
 	Released map[model.ID][]File `lock:"released"`
 }
 
+// EarlierContent stands for the content of a run that began on a hub, or in an earlier format.
+// No run that begins now has it.
+const EarlierContent = "earlier"
+
 // Files returns all the content that the run names, in no order.
 func (r *Run) Files() (all []File) {
 	for _, byObject := range []map[model.ID][]File{r.Pending, r.Released} {

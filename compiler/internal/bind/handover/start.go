@@ -7,6 +7,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/read"
+	"github.com/fleetc/fleetc/compiler/internal/read/previous"
 	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/words"
@@ -17,12 +18,13 @@ type document struct {
 	Decisions
 }
 
-// Start puts the sources' Decisions into the empty lock of a first render, as if
-// an earlier render had made them.
-func Start(in *read.Inputs, diags *model.Diagnostics) {
-	if in.Previous.Tree.Lock != nil {
-		return
+// Start returns the inputs of a first render with the sources' Decisions for a lock, as if
+// an earlier render had made them. Those of any other render it returns as they are.
+func Start(in *read.Inputs, diags *model.Diagnostics) *read.Inputs {
+	if in.Previous.Tree.Lock != nil || len(in.Catalog.Decisions) == 0 {
+		return in
 	}
+	history := lock.New()
 	for _, o := range in.Catalog.Decisions {
 		d := decode.New(o.Root, o.ID, diags)
 		var written document
@@ -33,15 +35,18 @@ func Start(in *read.Inputs, diags *model.Diagnostics) {
 			continue
 		}
 		for _, b := range written.Bindings {
-			if in.Previous.Lock.Bindings[b.ID()] != nil {
+			if history.Bindings[b.ID()] != nil {
 				d.Errorf(b.Value, "duplicate-object", "there are two decisions for %s", b.ID()).Hintf("remove one")
 			}
-			in.Previous.Lock.Bindings[b.ID()] = b.record(in, d)
+			history.Bindings[b.ID()] = b.record(in, d)
 		}
 		for _, run := range written.Runs {
-			run.remember(in)
+			run.remember(in, history)
 		}
 	}
+	started := *in
+	started.Previous = &previous.Output{Lock: history, Tree: in.Previous.Tree}
+	return &started
 }
 
 func (b Binding) record(in *read.Inputs, d *decode.Decoder) *lock.Binding {
@@ -85,7 +90,7 @@ func (b Binding) record(in *read.Inputs, d *decode.Decoder) *lock.Binding {
 }
 
 // remember records the outcome of a run, if the sources still have it.
-func (r Run) remember(in *read.Inputs) {
+func (r Run) remember(in *read.Inputs, history *lock.Lock) {
 	id := kubeFleetID("StagedUpdateRun", r.Namespace, r.Name)
 	i, found := slices.BinarySearchFunc(in.Catalog.KubeFleet, id, (*model.Object).Compare)
 	if !found {
@@ -96,11 +101,12 @@ func (r Run) remember(in *read.Inputs) {
 		Placement: kubeFleetID("ResourcePlacement", r.Namespace, spec.Get("placementName").AsString()),
 		Strategy:  spec.Get("stagedRolloutStrategyName").AsString(),
 		Outcome:   r.Outcome,
+		Content:   lock.EarlierContent,
 	}
 	if r.Outcome == "failed" {
 		record.Outcome = "it failed on the hub"
 	}
-	in.Previous.Lock.Runs[id] = record
+	history.Runs[id] = record
 }
 
 // WarnOfDisagreement warns, once, if the sources are a dump of a hub whose
