@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
-	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/compiler/internal/status"
@@ -42,19 +41,11 @@ func newPlan(in *read.Inputs, decided *bind.Result, paced *pace.Result) *model.P
 		}
 		b := newBinding(in, p, s)
 		b.Secrets = secrets[p.ID]
-		b.Continues = continues(s, paced.Records.Bindings[s.Key])
 		p.Bindings = append(p.Bindings, b)
 		steps[s.Placement] = append(steps[s.Placement], s)
 		p.Runs = append(p.Runs, s.Runs...)
 	}
 	return plan
-}
-
-// continues reports whether the step carries on what an earlier render began.
-func continues(s *pace.Step, record *lock.Binding) bool {
-	sameContent := record.Revision == s.Previous.Revision
-	inStages := record.Revision != "" && len(s.Runs) > 0
-	return sameContent && (s.Previous.Paced || inStages)
 }
 
 // appSecrets returns the credentials among each app's values and variables.
@@ -93,6 +84,7 @@ func newBinding(in *read.Inputs, p *model.Placement, s *pace.Step) *model.Bindin
 		Deliveries:  s.Deliveries,
 		Holds:       s.Holds,
 		Pace:        s.Pace,
+		Continues:   s.Continues,
 		Findings:    s.Findings,
 		Updated:     s.Updated,
 		Health:      func(c *model.Cluster) model.Health { return in.Observed.Health(s.Previous, c) },

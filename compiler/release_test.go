@@ -62,6 +62,18 @@ func TestAFurtherChangeStartsAgain(t *testing.T) {
 	f.render().sync().render().wait(time.Hour).render().has(webID, version, "a=v3 p1=v1 p2=v1").waitsFor("the approval")
 }
 
+func TestAStepIsToldFromANewChange(t *testing.T) {
+	f := releasing(t)
+	continues := func() bool { return f.plan.Placements[0].Bindings[0].Continues }
+	began := continues()
+	f.passCanary()
+	stepped := continues()
+	f.edit("apps", "web:v2", "web:v3").render()
+	if began || !stepped || continues() {
+		t.Errorf("Continues is %t, %t and %t; want it only of the second", began, stepped, continues())
+	}
+}
+
 func TestGoingBackNeedsNoTurn(t *testing.T) {
 	f := releasing(t).passCanary().has(webID, version, "a=v2 p1=v2 p2=v2").sync().tamper("p1", webID, sick).render()
 	f.edit("apps", "web:v2", "web:v1").render().has(webID, version, "a=v1 p1=v1 p2=v1").runIs(model.RunSucceeded)

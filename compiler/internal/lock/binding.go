@@ -40,7 +40,9 @@ type Binding struct {
 	// Donors are the bindings whose objects pass to this one in this render. They are never stored.
 	Donors []model.ID
 
-	Paced     bool       `lock:"paced"` // a rolling update is under way
+	// Paced is set while a rollout is under way, and Towards is a hash of the content that it brings.
+	Paced     bool       `lock:"paced"`
+	Towards   string     `lock:"towards"`
 	Timers    Timers     `lock:"timers"`
 	Evictions []Eviction `lock:"evictions"`
 	// Barred holds the clusters whose NoExecute taint outlasted its toleration.

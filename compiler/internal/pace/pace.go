@@ -37,6 +37,7 @@ type Step struct {
 	Findings   []model.Finding
 	Runs       []*model.Run
 	Pace       string
+	Continues  bool
 	Updated    func() model.ClusterSet
 
 	// FailingOver holds the clusters that it leaves by failover or eviction, now or
@@ -119,9 +120,26 @@ func (s *step) take(opts Options) {
 	case s.Strategy.Rolling != nil && !s.Placement.ReportOnly && !finish:
 		s.roll(opts.Preview)
 	}
+	s.findContinuation()
 	s.findStranded()
 	s.findDrift()
 	s.recordChanges()
+}
+
+// findContinuation tells a step of what an earlier render began from the start of a new change.
+func (s *step) findContinuation() {
+	if s.revision != "" && len(s.Runs) > 0 {
+		s.Continues = s.revision == s.Previous.Revision
+		return
+	}
+	if !s.rolling && !s.Previous.Paced {
+		return
+	}
+	content := contentHash(s.Wanted)
+	s.Continues = s.Previous.Paced && cmp.Or(s.Previous.Towards, content) == content
+	if s.rolling {
+		s.towards = content
+	}
 }
 
 // freeze keeps all that the lock has of the decision, except on its fresh clusters.

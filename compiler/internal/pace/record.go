@@ -13,6 +13,7 @@ import (
 type progress struct {
 	waiting   model.ClusterSet // as in lock.Binding
 	rolling   bool             // a rolling update is under way
+	towards   string
 	timers    lock.Timers
 	withdrawn []lock.Withdrawn
 	revision  string
@@ -53,6 +54,7 @@ func (s *Step) record() *lock.Binding {
 		Displaced: s.Displaced,
 		Ties:      s.Previous.Ties,
 		Paced:     s.rolling,
+		Towards:   s.towards,
 		Timers:    slices.Concat(s.Timers, s.timers),
 		Evictions: s.Evictions,
 		Barred:    s.Barred,

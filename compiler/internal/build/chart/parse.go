@@ -112,10 +112,11 @@ func withoutRepeatedKeys(text []byte, diags model.Diagnostics) (documents []yaml
 		}
 		documents = append(documents, yaml.Document{Root: root})
 	}
-	for _, d := range diags {
+	for i, d := range diags {
 		if d.Severity == model.Error {
-			d.Severity = model.Note
-			d.Hint = "the last one counts, as with Helm"
+			diags[i] = new(model.Diagnostics).Notef(d.Pos, "duplicate-key", "%s", d.Message).
+				Hintf("the last one counts, as with Helm")
+			diags[i].Related = d.Related
 		}
 	}
 	return documents
