@@ -59,10 +59,12 @@ func hooksRunOnceForEachRelease(f fluxFleet) {
 	}
 	// reconcile has Flux apply everything again, as it does at each interval.
 	reconcile := func() {
-		f.poke("kustomizations")
+		unit := "kustomization/" + hooksUnit
+		asked := time.Now().Format(time.RFC3339Nano)
 		f.eventually("a reconciliation", func() bool {
-			asked := f.field(f.namespace, "kustomization/"+hooksUnit, `.metadata.annotations.reconcile\.fluxcd\.io/requestedAt`)
-			return f.field(f.namespace, "kustomization/"+hooksUnit, ".status.lastHandledReconcileAt") == asked
+			// Each time, since the root takes the annotation off when it applies the unit.
+			f.kube("annotate", unit, "--overwrite", "--namespace="+f.namespace, "reconcile.fluxcd.io/requestedAt="+asked)
+			return f.field(f.namespace, unit, ".status.lastHandledReconcileAt") == asked
 		})
 		f.converge("rendered", hooksUnit)
 	}
