@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -77,11 +76,6 @@ func (s *scanner) fileOrFolder(v *model.Value) (target string, isDir, ok bool) {
 	}
 	target, ok = s.localFile(local)
 	return target, false, ok
-}
-
-// localPath returns the path in the repository of an entry that has been resolved.
-func (k *kustomization) localPath(v *model.Value) string {
-	return path.Join(k.dir, filepath.ToSlash(cmp.Or(k.rewrites[v], v.Text)))
 }
 
 func (s *scanner) resource(v *model.Value) {

@@ -60,7 +60,6 @@ type Result struct {
 type Object struct {
 	Root    *model.Value
 	Source  *model.Value // the document that it was made from; nil if it was generated
-	Name    string       // the first that it had
 	History model.History
 }
 
@@ -93,7 +92,7 @@ func (e *Evaluator) finish(s *set, top model.Pos) *Result {
 	result.Objects = make([]Object, 0, len(s.objects))
 	for _, o := range s.objects {
 		if root := once(&e.finished, o, o.finished); !isLocalConfig(root) {
-			result.Objects = append(result.Objects, Object{root, o.source, o.firstID().Name, o.history})
+			result.Objects = append(result.Objects, Object{root, o.source, o.history})
 		}
 	}
 	return result

@@ -9,10 +9,9 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/build/process"
 )
 
-const (
-	role    process.Role = "kustomize"
-	crashed              = "kustomize crashed: "
-)
+const role process.Role = "kustomize"
+
+const crashed = "kustomize crashed: "
 
 // A reply has one of its fields.
 type reply struct {
