@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fleetc/fleetc/model"
 )
@@ -20,13 +21,21 @@ type Base struct {
 // returns what differs. If either has errors, the diff has only those.
 func DiffSources(ctx context.Context, sources *model.Sources, base Base, previous *model.Tree, opts Options) (*model.Diff, error) {
 	against := "the sources at " + base.Name
+	baseOpts := opts.plain()
+	baseOpts.Only = opts.Only
+	// Parts of a compilation use one core, so the two run side by side.
+	var basePlan *model.Plan
+	var baseErr error
+	var beside sync.WaitGroup
+	if base.Sources != nil {
+		beside.Go(func() { basePlan, baseErr = Compile(ctx, base.Sources, previous, baseOpts) })
+	}
 	plan, err := Rehearse(ctx, sources, previous, opts)
+	beside.Wait()
 	if err != nil || base.Sources == nil {
 		return namedDiff(ctx, against, plan, &model.Tree{}, err)
 	}
-	baseOpts := opts.plain()
-	baseOpts.Only = opts.Only
-	basePlan, err := Compile(ctx, base.Sources, previous, baseOpts)
+	err = baseErr
 	if errors.Is(err, ErrFailed) {
 		isNoError := func(d *model.Diagnostic) bool { return d.Severity != model.Error }
 		basePlan.Diagnostics = slices.DeleteFunc(basePlan.Diagnostics, isNoError)
