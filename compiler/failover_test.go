@@ -50,6 +50,7 @@ func TestTolerationSeconds(t *testing.T) {
 	policy := propagateWeb("placement: {clusterTolerations: [{key: outage, operator: Exists, tolerationSeconds: 300}]}")
 	f := newFleet(t, "a", "b").set("apps", shop, deployment("web", 1)).set("policy", policy).render()
 	f.options.AllowRemovals = true // no cluster takes the copy over
+	f.options.Rollout = model.AtOnce
 	f.clusters("a"+outage, "b").render().wait(299*time.Second).render().on(webID, "a b")
 	if f.wait(time.Second).render().on(webID, "b").render().on(webID, "b"); strings.Contains(f.lock(), "2026") {
 		t.Errorf("the lock holds a time although no timer runs:\n%s", f.lock())

@@ -27,7 +27,7 @@ func parse(t testing.TB, fields string) *model.Value {
 // The beginnings of objects.
 const (
 	configMap  = "apiVersion: v1, kind: ConfigMap, "
-	secret     = "apiVersion: v1, kind: Secret, "
+	opaque     = "apiVersion: v1, kind: Secret, "
 	service    = "apiVersion: v1, kind: Service, "
 	deployment = "apiVersion: apps/v1, kind: Deployment, "
 	gadget     = "apiVersion: example.com/v1, kind: Gadget, "
@@ -37,10 +37,10 @@ const (
 func pod(fields string) string       { return deployment + "spec: {template: {spec: {" + fields + "}}}" }
 func container(fields string) string { return pod("containers: [{name: c, " + fields + "}]") }
 func labelled(labels string) string  { return configMap + "metadata: {labels: {" + labels + "}}" }
-func digested(value string) string   { return secret + `data: {a: "` + dump.Digest(value) + `"}` }
+func digested(value string) string   { return opaque + `data: {a: "` + dump.Digest(value) + `"}` }
 
 const (
-	sealed = secret + `stringData: {a: "ENC[AES256_GCM,data:x]"}, sops: {mac: m}`
+	sealed = opaque + `stringData: {a: "ENC[AES256_GCM,data:x]"}, sops: {mac: m}`
 	hpaV1  = "apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, spec: {targetCPUUtilizationPercentage: 50}"
 	hpaV2  = `apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler,
 		spec: {metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 50}}}]}`
@@ -82,12 +82,12 @@ func TestCompare(t *testing.T) {
 		{"a Job's uid labels", full, "apiVersion: batch/v1, kind: Job, metadata: {name: j}",
 			`apiVersion: batch/v1, kind: Job, metadata: {name: j, labels: {` + fluxName + ": a, " + fluxNamespace + `: b}},
 			spec: {selector: {matchLabels: {batch.kubernetes.io/controller-uid: u}}, template: {metadata: {labels: {controller-uid: u}}}}`, nil},
-		{"a Secret is redacted", partial, secret + "stringData: {a: x}, metadata: {annotations: {copy: x}}", secret + "data: {a: eQ==}",
+		{"a Secret is redacted", partial, opaque + "stringData: {a: x}, metadata: {annotations: {copy: x}}", opaque + "data: {a: eQ==}",
 			[]string{"/data/a|" + redacted + "|" + redacted, "/metadata/annotations/copy|" + redacted + "|"}},
-		{"a digest that matches", full, secret + "stringData: {a: x}", digested("eA=="), nil},
-		{"one that does not", partial, secret + "stringData: {a: x}", digested("eQ=="), []string{"/data/a|" + redacted + "|" + redacted}},
+		{"a digest that matches", full, opaque + "stringData: {a: x}", digested("eA=="), nil},
+		{"one that does not", partial, opaque + "stringData: {a: x}", digested("eQ=="), []string{"/data/a|" + redacted + "|" + redacted}},
 		{"an encrypted value", full, sealed, digested("eA=="), nil},
-		{"an encrypted value's key", partial, sealed, secret + "data: {b: eA==}", []string{"/data/a|" + redacted + "|"}},
+		{"an encrypted value's key", partial, sealed, opaque + "data: {b: eA==}", []string{"/data/a|" + redacted + "|"}},
 		{"autoscaling/v1 is converted", full, hpaV1, hpaV2, nil},
 		{"another version that is equal", full, gadget + "spec: {a: 1}", "apiVersion: example.com/v2, kind: Gadget, spec: {a: 1}", nil},
 		{"another version that is not", full, gadget + "spec: {a: 1}", "apiVersion: example.com/v2, kind: Gadget, spec: {b: 1}",

@@ -34,7 +34,7 @@ func TestAnyObjectEqualsAndShowsItself(t *testing.T) {
 	for _, fields := range []string{
 		container("args: [a], env: [{name: A, value: a}, {name: A}], resources: {limits: {cpu: 1}}, ports: [{containerPort: 1}]"),
 		service + "spec: {type: NodePort, selector: {a: b}, ports: [{port: 1, nodePort: 2}]}",
-		secret + "metadata: {annotations: {a: b}}, data: {a: eA==}, stringData: {b: c}",
+		opaque + "metadata: {annotations: {a: b}}, data: {a: eA==}, stringData: {b: c}",
 		gadget + "metadata: {labels: {a: b}}, spec: {l: [{a: 1}, [2]], m: {}}", sealed, hpaV1, hpaV2,
 	} {
 		whole := parse(t, fields)
