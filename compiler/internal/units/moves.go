@@ -120,10 +120,8 @@ func (a *arranger) plan(s *stray, clusters model.ClusterSet, reason string) {
 	a.moves = append(a.moves, m)
 }
 
-// makeMoves takes back the moves that are not safe yet, and marks their objects. The
-// order is that of the finished moves: what waits is on its clusters already.
+// makeMoves takes back the moves that are not safe yet, and marks their objects.
 func (a *arranger) makeMoves() *Result {
-	a.order()
 	var waiting []*move
 	marked := map[model.ID]model.ClusterSet{}
 	for _, m := range a.moves {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/agent"
 )
 
 // An edge makes one unit wait for another, for one reason.
@@ -101,9 +102,9 @@ func (a *arranger) orderAsRequested() {
 			for _, to := range unitsOf(r.after) {
 				clusters := r.clusters.Intersect(from.clusters).Intersect(to.clusters)
 				if from.unit == to.unit && r.placement != r.after {
-					// Two apps may share a unit, unless the later needs a CRD that the earlier
-					// installs. That edge is a cycle, which makes the resource move.
-					clusters = clusters.Intersect(a.strayResources(r.placement, from.unit))
+					// The edge is a cycle, which makes the strays move.
+					both := slices.Concat(unitsOf(r.placement), unitsOf(r.after))
+					clusters = a.mustPart(r, from.unit, clusters, both)
 				}
 				if len(clusters) > 0 {
 					from.unit.after = append(from.unit.after, &edge{from: from.unit, to: to.unit, clusters: clusters, request: r})
@@ -111,6 +112,22 @@ func (a *arranger) orderAsRequested() {
 			}
 		}
 	}
+}
+
+// mustPart returns those of the clusters on which the two sides of a request may not share a
+// unit: the later needs a CRD that the earlier installs, or neither has another unit among
+// the holdings, so that the request would order nothing.
+func (a *arranger) mustPart(r *request, shared *unit, clusters model.ClusterSet, holdings []holding) model.ClusterSet {
+	if a.in.Sources.Config.Agent == agent.ArgoCD {
+		return nil // it orders nothing anyway
+	}
+	unordered := clusters
+	for _, h := range holdings {
+		if h.unit != shared {
+			unordered = unordered.Minus(h.clusters)
+		}
+	}
+	return unordered.Union(clusters.Intersect(a.strayResources(r.placement, shared)))
 }
 
 // strayResources returns where a unit has custom resources of another placement, whose CRD no source has.

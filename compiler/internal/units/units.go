@@ -60,9 +60,11 @@ func Arrange(
 		a.assign(o)
 	}
 	a.planMoves()
+	// Order and deadlocks are those of the finished moves: what waits is on its clusters already.
+	a.order()
+	a.warnOfDeadlocks()
 	r := a.makeMoves()
 	a.settleOrder()
-	a.warnOfDeadlocks()
 	a.keepUnpruned()
 	a.describe(r)
 	return r
