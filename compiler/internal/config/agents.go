@@ -1,14 +1,6 @@
 package config
 
-import (
-	"strings"
-	"time"
-
-	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/fleetc/fleetc/compiler/internal/value/decode"
-	"github.com/fleetc/fleetc/model"
-)
+import "github.com/fleetc/fleetc/compiler/internal/value/decode"
 
 // The types in this file only check the settings, which reach the output as they are
 // written. They lack the fields that say what is synced, or that change the objects.
@@ -17,9 +9,9 @@ import (
 type writtenFlux struct {
 	decode.Node
 	ServiceAccountName string `field:"serviceAccountName"`
-	Interval           string `field:"interval"`
-	RetryInterval      string `field:"retryInterval"`
-	Timeout            string `field:"timeout"`
+	Interval           string `field:"interval" example:"5m"`
+	RetryInterval      string `field:"retryInterval" example:"5m"`
+	Timeout            string `field:"timeout" example:"5m"`
 	Wait               bool   `field:"wait"`
 	Prune              bool   `field:"prune"`
 	Force              bool   `field:"force"`
@@ -104,40 +96,4 @@ type ignoredDifference struct {
 	JSONPointers          []string `field:"jsonPointers"`
 	JQPathExpressions     []string `field:"jqPathExpressions"`
 	ManagedFieldsManagers []string `field:"managedFieldsManagers"`
-}
-
-// sync returns the settings of the fleet or of an entry.
-func (r reader) sync(flux writtenFlux, argoCD writtenArgoCD) model.Sync {
-	r.refuseBlank(flux.Value, decode.Keys[writtenFlux]()...)
-	r.refuseBlank(argoCD.Value, decode.Keys[writtenArgoCD]()...)
-	r.checkObjectName(flux.Value.Get("serviceAccountName"))
-	r.checkObjectName(argoCD.Value.Get("project"))
-	for _, key := range []string{"interval", "retryInterval", "timeout"} {
-		if v := flux.Value.Get(key); v.Is(model.String) && !isFluxDuration(v.Text) {
-			r.d.Errorf(v, "invalid-value", "%s %q is not a positive duration", key, v.Text).Hintf("write it like 90s, 5m or 1h30m")
-		}
-	}
-	for _, option := range argoCD.Value.Get("syncPolicy", "syncOptions").AsList() {
-		switch {
-		case !option.Is(model.String):
-		case !strings.Contains(option.Text, "="):
-			r.d.Errorf(option, "invalid-value", "a sync option has a name and a value, like ServerSideApply=false")
-		case option.Text == "Force=true":
-			r.d.Errorf(option, "invalid-value", "Force=true is to delete each object and make it again, volumes too").
-				Hintf("annotate the objects that need it with argocd.argoproj.io/sync-options")
-		}
-	}
-	return model.Sync{Flux: flux.Value, ArgoCD: argoCD.Value}
-}
-
-// isFluxDuration is true of what Flux's CRD takes, which has no sign and no unit below ms.
-func isFluxDuration(text string) bool {
-	duration, err := time.ParseDuration(text)
-	return err == nil && duration > 0 && strings.Trim(text, "0123456789.hms") == ""
-}
-
-func (r reader) checkObjectName(v *model.Value) {
-	if v.Is(model.String) && len(validation.IsDNS1123Subdomain(v.Text)) > 0 {
-		r.d.Errorf(v, "invalid-value", "%q is not an object's name", v.Text).Hintf("use lower-case letters, digits, dashes and dots")
-	}
 }

@@ -80,7 +80,7 @@ type writtenFile struct {
 	Remote       string `field:"remote"`
 	SourceBranch string `field:"sourceBranch"`
 	Observed     string `field:"observed"`
-	MaxAge       string `field:"maxAge"`
+	MaxAge       string `field:"maxAge" example:"2h"`
 	Strict       bool   `field:"strict"`
 	Rollout      bool   `field:"rollout"`
 	EnableHelm   bool   `field:"enableHelm"` // has no effect: charts need no program
@@ -103,6 +103,10 @@ type reader struct {
 	diags *model.Diagnostics
 	// faulty has the parts in which decoding found a fault, such as "guard" and "apps[2]".
 	faulty map[string]bool
+
+	// The settings of an entry are judged beside these of the fleet.
+	agent     string
+	fleetFlux *model.Value
 }
 
 // Read returns the configuration in the folder of r, which the user typed as dir.
@@ -170,6 +174,10 @@ func (r reader) read(document *model.Value, c *Config) {
 			c.Unsure = c.Unsure || bearsOnReading(part)
 		}
 	}
+	if !r.faulty["agent"] {
+		r.agent = f.Agent
+	}
+	r.fleetFlux = f.Flux.Value
 	c.Settings = r.settings(&f)
 	c.HasApps = f.Value.Get("apps") != nil
 	for i, written := range f.Apps {

@@ -6,6 +6,7 @@
 //	Kind  string `field:"kind,required"`
 //	Order string `field:"sortOrder" oneof:"Ascending Descending" default:"Descending"`
 //	Count *int32 `field:"count" min:"0"`
+//	Wait  string `field:"wait" example:"5m"`
 //	Terms []Term `field:"terms" max:"10"`
 //
 // min and max bound a number, or the length of a list. required asks for the
@@ -21,6 +22,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/words"
 )
@@ -159,16 +161,26 @@ func (d *Decoder) expect(v *model.Value, want model.Type, f *field) bool {
 	}
 	diag := d.Errorf(v, "wrong-type", "%s must be %s, not %s", f.key, want, v.Type)
 	switch {
+	case f.example != "":
+		diag.Hintf("write it like %s", f.example)
 	case want == model.String && (v.Type == model.Number || v.Type == model.Bool):
 		diag.Hintf("put the value in quotes: without them YAML reads it as %s", v.Type)
 	case want == model.List && v.Type == model.String && strings.Contains(v.Text, " "):
 		diag.Hintf("start each item with a dash: without dashes, lines are joined into one string")
 	case want == model.List:
 		diag.Hintf("start each item with a dash, or put the items in [brackets]")
-	case v.Type == model.String && (want == model.Number || want == model.Bool):
+	case v.Type == model.String && (want == model.Number || want == model.Bool) && readsAs(v.Text, want):
 		diag.Hintf("write it without quotes")
+	case want == model.Bool:
+		diag.Hintf("write true or false")
 	}
 	return false
+}
+
+// readsAs reports whether a text without quotes has the type.
+func readsAs(text string, want model.Type) bool {
+	v, err := yaml.ParseValue([]byte(text))
+	return err == nil && v.Is(want)
 }
 
 func (d *Decoder) structure(v *model.Value, target reflect.Value) {

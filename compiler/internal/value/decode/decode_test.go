@@ -51,6 +51,7 @@ func TestFaults(t *testing.T) {
 		{named.With(number(-1), "count"), []string{"count is -1, and must be at least 0 | "}},
 		{named.With(number(1<<31), "count"), []string{"count must be a whole number of at most 32 bits | "}},
 		{named.With(text("3"), "count"), []string{"count must be a number, not a string | write it without quotes"}},
+		{named.With(text("many"), "count"), []string{"count must be a number, not a string | "}},
 		{named.With(text("us au"), "tags"), []string{"tags must be a list, not a string | start each item with a dash: without dashes, lines are joined into one string"}},
 		{named.With(model.NewList(text("a"), text("b"), number(1)), "tags"), []string{
 			"tags has 3 items, and at most 2 are allowed | ",

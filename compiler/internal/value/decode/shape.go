@@ -24,6 +24,7 @@ type field struct {
 	required, empty bool
 	raw             bool // it is a *model.Value
 	oneof           []string
+	example         string
 	min, max        *int64
 	fallback        *model.Value
 	defaulted       bool   // it has a fallback, or is a struct in which some field is defaulted
@@ -69,6 +70,7 @@ func newField(member reflect.StructField, tag []string) *field {
 		required: slices.Contains(tag[1:], "required"), empty: slices.Contains(tag[1:], "empty"),
 		min: bound(member.Tag.Get("min")), max: bound(member.Tag.Get("max")),
 	}
+	f.example = member.Tag.Get("example")
 	if choices, ok := member.Tag.Lookup("oneof"); ok {
 		f.oneof = strings.Fields(choices)
 	}
