@@ -36,6 +36,8 @@ type Plan struct {
 	Ahead bool
 	// Units says which unit has each object in Tree.
 	Units Units
+	// Agent is the sync agent that fleetc.yaml names, or "".
+	Agent string
 
 	// Watches lists the objects whose live state the next render would ask about.
 	// It is worked out when asked for.

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -107,6 +108,10 @@ type bootstrap struct {
 }
 
 func newBootstrap(c *cli.Context, s *session, needsURL bool) (*bootstrap, error) {
+	if named := s.settings.Agent; named != "" && named != c.Command.Name {
+		return nil, fmt.Errorf("fleetc.yaml has agent: %s, so the output is not checked for %s; take that out to use both",
+			named, c.Command.Name)
+	}
 	b := &bootstrap{session: s, url: c.String("url"), oci: c.String("oci")}
 	if c.IsSet("oci") && b.oci == "" {
 		return nil, usagef("--oci needs REGISTRY/REPOSITORY")

@@ -134,5 +134,10 @@ func findCluster(plan *model.Plan, name string) (*model.Cluster, error) {
 	if cluster := plan.Clusters.Named(name); cluster != nil {
 		return cluster, nil
 	}
+	for _, c := range plan.Clusters {
+		if c.Formerly != "" && c.Formerly == name {
+			return nil, errors.New("the cluster " + name + " is now called " + c.Name)
+		}
+	}
 	return nil, errors.New("there is no cluster " + name + words.DidYouMean(name, plan.Clusters.Names()))
 }

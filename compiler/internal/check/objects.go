@@ -54,7 +54,7 @@ func checkObjects(in *read.Inputs, skipped map[model.ID]string, steps []*pace.St
 				diags.Warnf(d.Source.Pos(), "namespace-missing", "%s goes to %s, but the Namespace %s does not",
 					d.ID, words.Clusters(lacking), d.Namespace).
 					About(d.Source.ID).
-					Hintf("unless something else creates it there, the cluster's whole sync fails; place the Namespace too")
+					Hintf("unless something else creates it there, its unit fails to sync; place the Namespace too")
 			}
 		}
 	}

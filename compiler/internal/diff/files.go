@@ -40,7 +40,7 @@ func (c *comparison) findFiles(ctx context.Context) ([]file, error) {
 		return nil, err
 	}
 	folders := pairs
-	for _, open := range []func(pair) ([]pair, error){differingUnits, differingNamespaces, differingFiles} {
+	for _, open := range []func(pair) ([]pair, error){c.differingUnits, differingNamespaces, differingFiles} {
 		pairs, err = c.descend(ctx, pairs, open)
 		if err != nil {
 			return nil, err

@@ -15,7 +15,7 @@ import (
 
 // differingUnits returns the units of a cluster that differ, and what changes in how
 // an agent syncs those that stay.
-func differingUnits(cluster pair) (pairs []pair, err error) {
+func (c *comparison) differingUnits(cluster pair) (pairs []pair, err error) {
 	olds, err := model.UnitFolders(cluster.before.Dir)
 	if err != nil {
 		return nil, err
@@ -40,19 +40,32 @@ func differingUnits(cluster pair) (pairs []pair, err error) {
 		}
 		lists = append(lists, files...)
 	}
+	explained := false // by a change that only the other agent would see
 	for _, list := range lists {
 		changed, err := differingSyncs(list, cluster)
 		if err != nil {
 			return nil, err
 		}
-		pairs = append(pairs, changed...)
+		if c.agentReads(list.path) {
+			pairs = append(pairs, changed...)
+		} else if len(changed) > 0 {
+			explained = true
+		}
 	}
 	// The other files only list the units, so alone they are a hand edit, unless they are new.
 	root, err := cluster.before.Dir.Find(model.FluxDir)
-	if len(pairs) == 0 && root.Dir != nil && cluster.after.Dir != nil {
+	if len(pairs) == 0 && !explained && root.Dir != nil && cluster.after.Dir != nil {
 		return lists, err
 	}
 	return pairs, err
+}
+
+// agentReads reports whether a file that lists units is for an agent that the fleet may run.
+func (c *comparison) agentReads(list string) bool {
+	if list == model.ArgoCDFile {
+		return c.plan.Agent != agent.Flux
+	}
+	return c.plan.Agent != agent.ArgoCD
 }
 
 // differingSyncs returns the Kustomizations or Applications that change, of the units that

@@ -13,15 +13,18 @@ const (
 	fluxSteps = `With Flux, on each cluster, with its CONTEXT and NAME (the deletions leave the workloads running):
   kubectl --context CONTEXT -n flux-system delete kustomization,gitrepository,ocirepository %[1]s --ignore-not-found
   kubectl --context CONTEXT -n flux-system delete kustomization -l kustomize.toolkit.fluxcd.io/name=%[1]s
-  fleetc bootstrap flux --cluster NAME | kubectl --context CONTEXT apply -f -`
+  fleetc bootstrap flux --cluster NAME | kubectl --context CONTEXT apply -f -
+Give bootstrap the flags that it had before, such as --secret or --oci. After --name shop, delete shop-units.`
 
 	argoCDSteps = `With Argo CD, in its own CONTEXT:
-  fleetc bootstrap argocd | kubectl --context CONTEXT apply -f -`
+  fleetc bootstrap argocd | kubectl --context CONTEXT apply -f -
+Give bootstrap the flags that it had before, such as --project, --name or --oci.`
 
 	fluxRenameSteps = `With Flux, once this is published (the deletions leave the workloads running):
   kubectl --context %[1]s -n flux-system delete kustomization,gitrepository,ocirepository %[2]s --ignore-not-found
   kubectl --context %[1]s -n flux-system delete kustomization,configmap -l kustomize.toolkit.fluxcd.io/name=%[2]s
-  fleetc bootstrap flux --cluster %[3]s | kubectl --context %[1]s apply -f -`
+  fleetc bootstrap flux --cluster %[3]s | kubectl --context %[1]s apply -f -
+Give bootstrap the flags that it had before, such as --secret or --oci. With --name, that name replaces fleet in the deletions.`
 )
 
 // StopMigration reports an output whose units/ this render would replace, unless that
