@@ -92,3 +92,73 @@ func TestLosingAValuesFile(t *testing.T) {
 	delete(f.files, "values/prod.yaml")
 	f.fails("removal").says("loses its values file values/prod.yaml").asksFor(`{cluster: "{a,b}", kind: Values, name: cache}`)
 }
+
+func TestMistypingAVariableThatHasADefault(t *testing.T) {
+	start := func() *fleet {
+		f := newApps(t, shopApp, "{name: web, path: web, substitute: true}", "{name: api, path: api, substitute: true}")
+		f.set("web/all.yaml", release("${IMAGE_TAG:=latest}")).set("api/all.yaml", configMap(`"api-${IMAGE_TAG:=latest}"`))
+		return f.edit("clusters.yaml", "a, labels:", "a, vars: {IMAGE_TAG: v1}, labels:").render()
+	}
+	start().edit("web/all.yaml", "IMAGE_TAG", "IMGAE_TAG").fails("removal").says("the default of IMGAE_TAG").
+		asksFor("{cluster: a, kind: Variable, name: web}")
+	start().edit("web/all.yaml", "IMAGE_TAG", "VERSION").render()
+}
+
+// overlay gives the app web a kustomization in dir, which patches its image from v1 to v2.
+func overlay(t *testing.T, dir string) *fleet {
+	f := newApps(t, shopApp, "{name: web, path: web, clusters: env=prod}")
+	up := strings.Repeat("../", strings.Count(dir, "/")+1)
+	f.set(dir+"/kustomization.yaml", "{resources: [all.yaml], patchesStrategicMerge: ["+up+"labels.yaml, "+up+"version.yaml]}")
+	f.set("labels.yaml", "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop}}")
+	return f.set(dir+"/all.yaml", release("v1")).set("version.yaml", release("v2"))
+}
+
+func TestLosingAFileOfAnOverlay(t *testing.T) {
+	const entry = `{cluster: "{a,b}", kind: File, name: web}`
+	for _, dir := range []string{"web", "web/inner"} {
+		t.Run(dir, func(t *testing.T) {
+			f := overlay(t, dir).render()
+			delete(f.files, dir+"/kustomization.yaml")
+			f.fails("removal").says("App web loses the kustomization of " + dir + " on clusters a and b").asksFor(entry)
+			f.paste().render().has(webID, version, "a=v1 b=v1")
+
+			f = overlay(t, dir).render()
+			f.files["version.yaml"] = "\n"
+			f.fails("removal").says("App web loses the content of version.yaml").asksFor(entry)
+			f.paste().render().has(webID, version, "a=v1 b=v1")
+
+			// From then on it is a placeholder.
+			f.set(dir+"/all.yaml", release("v3")).render().has(webID, version, "a=v3 b=v3")
+		})
+	}
+}
+
+func TestRoutineEditsOfAnOverlay(t *testing.T) {
+	// A kustomization that changes nothing may go.
+	f := overlay(t, "web").set("version.yaml", release("v1")).render()
+	delete(f.files, "web/kustomization.yaml")
+	f.render().warns()
+
+	// So may one that goes with all its files.
+	f = overlay(t, "web/inner").set("web/job/kustomization.yaml", "resources: [job.yaml]")
+	f.set("web/job/job.yaml", inShop("batch/v1", "Job", "migrate")).render()
+	delete(f.files, "web/job/kustomization.yaml")
+	delete(f.files, "web/job/job.yaml")
+	f.render().warns()
+}
+
+func TestANewClusterWithAMistypedLabel(t *testing.T) {
+	join := func(labels string) *fleet {
+		f := newApps(t, shopApp, `{name: web, path: ["web/${env:=dev}", web/base]}`)
+		f.set("web/prod/all.yaml", release("v1")).set("web/base/all.yaml", release("v2")).render()
+		return f.edit("clusters.yaml", "b, labels: {env: prod}", "b, labels: {env: prod}}\n- {name: c, labels: "+labels)
+	}
+	f := join("{env: prdo}").fails("removal").says("the label env=prdo joins the fleet on cluster c")
+	f.asksFor("{cluster: c, kind: Label, name: env}")
+	f.paste().render().render().warns()
+	join("{evn: prod}").fails("removal").says("other clusters have env;")
+
+	join("{env: prod, gpu: large}").render().warns()
+	join("{env: qa}").render().warns()
+	join("{env: nprod}").set("web/nprod/all.yaml", release("v3")).render().warns()
+}

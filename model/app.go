@@ -37,6 +37,7 @@ type AppSettings struct {
 type AppBuild struct {
 	Clusters []string
 	Inputs   []Input // what it was made from; none if it could not be located
+	Files    AppFiles
 	// Ref is the git revision that it was read at, and Chart and ChartVersion are as
 	// its Chart.yaml says. Each is "" if there is none.
 	Ref, Chart, ChartVersion string
@@ -50,6 +51,17 @@ type AppBuild struct {
 	Documents []Document
 	// Diagnostics are those of building it. They count only if a cluster is to get it.
 	Diagnostics Diagnostics
+}
+
+// AppFiles say what a build found at its path. A file that is lost or emptied there
+// changes the objects, and kustomize says nothing of it. Each list is sorted.
+type AppFiles struct {
+	// Built are the folders whose kustomization was built, and Plain those whose files
+	// were read as they are. Both start at the app's path, which is ".".
+	Built, Plain []string
+	// Empty are the files that those kustomizations name, and that have no text. They
+	// start at the folder of fleetc.yaml.
+	Empty []string
 }
 
 // An Input is one thing that a build was made from. It holds no value of a variable.
@@ -74,7 +86,8 @@ const (
 	InputChart     InputKind = "chart"     // its folder; for a vendored one, repo/chart without the version
 	InputValues    InputKind = "values"    // a file of values that was read
 	InputInline    InputKind = "inline"    // values that are written in the entry; it has no name
-	InputPin       InputKind = "pin"       // the git ref
+	InputPin       InputKind = "pin"       // the git ref, if it is a tag or a commit
+	InputBranch    InputKind = "branch"    // the git ref, if it is one that moves
 	InputNamespace InputKind = "namespace" // the entry's
 	InputVariable  InputKind = "variable"  // one that was used; without layers it fell to a default
 )

@@ -112,6 +112,7 @@ func (p *part) builds() (builds []model.AppBuild) {
 		builds = append(builds, model.AppBuild{
 			Clusters:     same.Names(),
 			Inputs:       slices.Concat(a.Inputs, origins(variables, used)),
+			Files:        result.Files(),
 			Ref:          a.Ref,
 			Chart:        result.Chart,
 			ChartVersion: result.ChartVersion,

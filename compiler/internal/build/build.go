@@ -125,6 +125,7 @@ type built struct {
 	documents           []model.Document
 	diags               model.Diagnostics
 	chart, chartVersion string
+	files               model.AppFiles
 	wishes              chart.Wishes
 	fresh               func(*model.Diagnostics) []model.Document // nil unless a value is made up
 	// These two are worked out if they are asked for.
@@ -150,11 +151,14 @@ func (b *Builder) build(ctx context.Context, r *repo.Repo, request Request) *bui
 		b.render(ctx, place{r, target}, request, out)
 		return out
 	}
-	at, found := b.kustomization(r, target, request)
-	if !found {
-		out.documents = b.folder(ctx, r, target, &out.diags)
+	at, isKustomization := b.kustomization(r, target, request)
+	if !isKustomization {
+		read := b.folder(ctx, r, target, &out.diags)
+		out.documents = read.Documents
+		out.files = read.found.from(r, target)
 		return out
 	}
+	out.files = found{built: []string{at.Dir}, empty: b.kustomize.EmptyFiles(at)}.from(r, at.Dir)
 	out.steady(request, func(take chart.Take, diags *model.Diagnostics) chart.Rendered {
 		return b.kustomize.Build(ctx, at, request.Cluster, take, diags)
 	})
@@ -174,13 +178,13 @@ func (b *Builder) kustomization(r *repo.Repo, p string, request Request) (at kus
 	return kustomize.Target{Repo: r, Dir: p}, kustomize.In(r, p, entries)
 }
 
-// folder returns the objects of the file or plain folder at a real path.
-func (b *Builder) folder(ctx context.Context, r *repo.Repo, p string, diags *model.Diagnostics) []model.Document {
+// folder reads the file or plain folder at a real path.
+func (b *Builder) folder(ctx context.Context, r *repo.Repo, p string, diags *model.Diagnostics) Sources {
 	entries, _ := r.ReadDir(p) // the walk reports a failure, and takes a file
 	if path.Ext(p) == ".tgz" || lists(entries, "Chart.yaml") {
 		diags.Errorf(r.Start(p), "invalid-value", "%s is a Helm chart, and an app has it as its path", r.Show(p)).
 			Hintf("name it under chart in place of path")
-		return nil
+		return Sources{}
 	}
-	return b.Read(ctx, r, []Root{{Path: p}}, b.Filter, diags).Documents
+	return b.Read(ctx, r, []Root{{Path: p}}, b.Filter, diags)
 }

@@ -19,6 +19,9 @@ type Result struct {
 // Empty reports whether the build gave no object.
 func (r Result) Empty() bool { return len(r.built.documents) == 0 }
 
+// Files returns what the build found at its path.
+func (r Result) Files() model.AppFiles { return r.built.files }
+
 // Wishes returns the APIs that would change the result, if the request's Cluster had them.
 func (r Result) Wishes() chart.Wishes { return r.built.wishes }
 

@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 
 	"github.com/fleetc/fleetc/compiler/internal/build/chart"
@@ -19,6 +20,7 @@ import (
 type Sources struct {
 	Documents []model.Document
 	walker    *walker
+	found     found
 }
 
 // Read returns all that is in and below the roots: the objects of each plain file, and
@@ -30,19 +32,20 @@ func (b *Builder) Read(ctx context.Context, r *repo.Repo, roots []Root, filter F
 	w := &walker{repo: r, filter: filter, diags: diags}
 	w.walk(roots)
 	var documents []model.Document
+	var all found
 	yielded := map[*Root]bool{}
 	for _, allow := range w.allowances() {
 		within := func(finds []find) []find {
 			return slices.DeleteFunc(slices.Clone(finds), func(f find) bool { return f.root.Allow != allow })
 		}
 		view := b.Owners.View(r, allow)
-		part := reading{ctx: ctx, builder: &b.kustomize, repo: view, graph: b.kustomize.NewGraph(view, diags), yielded: yielded}
+		part := reading{ctx: ctx, builder: &b.kustomize, repo: view, graph: b.kustomize.NewGraph(view, diags), yielded: yielded, found: &all}
 		documents = append(documents, part.all(within(w.files), within(w.kustomizations), within(w.charts), diags)...)
 	}
 	if !diags.Has(model.Error) {
 		w.warnOfEmptyRoots(yielded)
 	}
-	return Sources{documents, w}
+	return Sources{documents, w, all}
 }
 
 func (w *walker) warnOfEmptyRoots(yielded map[*Root]bool) {
@@ -64,6 +67,7 @@ type reading struct {
 	repo    *repo.Repo
 	graph   *kustomize.Graph
 	yielded map[*Root]bool // it has an object, or something that a kustomization uses
+	found   *found
 }
 
 // all returns the documents of the plain files, and then those of the kustomizations.
@@ -91,6 +95,12 @@ func (r reading) all(files, kustomizations, charts []find, diags *model.Diagnost
 		if used || len(results[i]) > 0 {
 			r.yielded[f.root] = true
 		}
+		if !used && isFile && len(results[i]) > 0 {
+			r.found.plain = append(r.found.plain, path.Dir(f.path))
+		} else if !used && !isFile {
+			r.found.built = append(r.found.built, f.path)
+			r.found.empty = append(r.found.empty, r.graph.EmptyFiles(f.path)...)
+		}
 		switch {
 		case f.named && isFile && r.graph.Delivers(f.path):
 			included = append(included, f.root.claim(results[i], diags)...)
@@ -106,7 +116,12 @@ func (r reading) all(files, kustomizations, charts []find, diags *model.Diagnost
 // file returns the objects of a plain file, unless they are for a kustomization to give.
 func (r reading) file(f find, diags *model.Diagnostics) []model.Document {
 	switch {
-	case r.ctx.Err() != nil || (r.graph.Uses(f.path) && !f.named):
+	case r.ctx.Err() != nil:
+		return nil
+	case r.graph.Uses(f.path) && !f.named:
+		if r.graph.Delivers(f.path) {
+			r.noteIfEmpty(f.path, diags)
+		}
 		return nil
 	case f.owner != "":
 		r.graph.ReportUnused(f.path, f.owner, diags)
@@ -120,11 +135,15 @@ func (r reading) file(f find, diags *model.Diagnostics) []model.Document {
 			*diags = append(*diags, d)
 		}
 	}
-	if parsed.Blank() {
-		diags.Notef(r.repo.Start(f.path), "empty-source", "the file is empty").Hintf("restore its content, or delete it")
-	}
+	r.noteIfEmpty(f.path, diags)
 	kustomize.NoteFlux(f.path, parsed, diags)
 	return objects
+}
+
+func (r reading) noteIfEmpty(file string, diags *model.Diagnostics) {
+	if r.repo.Parse(file).Blank() {
+		diags.Notef(r.repo.Start(file), "empty-source", "the file is empty").Hintf("restore its content, or delete it")
+	}
 }
 
 // buildIncluded builds a kustomization that sources names, although another includes it.

@@ -51,10 +51,14 @@ func checkObjects(in *read.Inputs, skipped map[model.ID]string, steps []*pace.St
 			lacking := d.Clusters.Minus(wanted[model.ID{Kind: "Namespace", Name: d.Namespace}])
 			if len(lacking) > 0 {
 				warned[d.Namespace] = true
+				remedy := "place the Namespace too"
+				if b.Build != nil {
+					remedy = "add the Namespace to an app, or give this one namespace: " + d.Namespace
+				}
 				diags.Warnf(d.Source.Pos(), "namespace-missing", "%s goes to %s, but the Namespace %s does not",
 					d.ID, words.Clusters(lacking), d.Namespace).
 					About(d.Source.ID).
-					Hintf("unless something else creates it there, its unit fails to sync; place the Namespace too")
+					Hintf("unless something else creates it there, its unit fails to sync; %s", remedy)
 			}
 		}
 	}

@@ -61,6 +61,7 @@ func Judge(
 	j.Needed, j.Doubted = g.reportStop(findings, dropped, diags)
 	if g.strict {
 		j.Needed = append(j.Needed, g.reportHazards(g.lostInputs(), diags)...)
+		j.Needed = append(j.Needed, g.reportHazards(g.mistypedLabels(), diags)...)
 		j.Needed = append(j.Needed, g.reportHazards(g.destructiveUpdates(), diags)...)
 	}
 	if len(j.Needed) == 0 {

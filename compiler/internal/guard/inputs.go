@@ -8,6 +8,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/lock"
 	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // A lostInput is something that an app was built from for a cluster, and no longer is.
@@ -48,6 +49,7 @@ func (g *judge) inputsLostBy(key model.ID, record *lock.Binding) (hazards []haza
 			after[s] = inputsByCluster(s.Inputs)
 		}
 		lost := before[c].lostIn(after[s][c], g.steps[key] == nil)
+		lost = append(lost, before[c].filesLostIn(after[s][c], s, c)...)
 		// A lost pin lets through whatever is merged later. Any other loss is
 		// harmless if the cluster gets the same objects, as after moving a folder.
 		if len(lost) > 0 && lost[0].kind != pinKind && !g.buildChanges(record, s, c) {
@@ -121,8 +123,12 @@ const pinKind = "Pin"
 // lostIn returns those of the inputs that a later build lacks. A lost pin comes first. An app
 // that is renamed or merged may take its files along to another folder.
 func (in inputs) lostIn(now inputs, renamed bool) (lost []lostInput) {
-	if pin := in.first(model.InputPin); pin.Name != "" && now.first(model.InputPin).Name == "" {
-		lost = append(lost, lostInput{pinKind, "its pin " + pin.Name, "it would follow the working tree"})
+	ref := in.first(model.InputPin, model.InputBranch)
+	switch nextRef := now.first(model.InputPin, model.InputBranch); {
+	case ref.Name != "" && nextRef.Name == "":
+		lost = append(lost, lostInput{pinKind, "its pin " + ref.Name, "it would follow the working tree"})
+	case ref.Kind == string(model.InputPin) && nextRef.Kind == string(model.InputBranch):
+		lost = append(lost, lostInput{pinKind, "its pin " + ref.Name, "it would follow the branch " + nextRef.Name})
 	}
 	entries := cmp.Compare(now.first(lock.EntryInput).Layers, in.first(lock.EntryInput).Layers)
 	source := in.first(model.InputPath, model.InputChart)
@@ -139,12 +145,18 @@ func (in inputs) lostIn(now inputs, renamed bool) (lost []lostInput) {
 		switch model.InputKind(input.Kind) {
 		case model.InputValues:
 			if !found {
-				lost = append(lost, lostInput{"Values", "its values file " + input.Name, "it would be built without them"})
+				lost = append(lost, lostInput{"Values", "its values file " + input.Name, "it would be built without that file"})
 			}
 		case model.InputVariable:
-			// One that is not found is no longer asked for.
+			what := "its value of the variable " + input.Name
 			if found && same.Layers < input.Layers {
-				lost = append(lost, lostInput{"Variable", "its value of the variable " + input.Name, fallbackOf(same)})
+				lost = append(lost, lostInput{"Variable", what, fallbackOf(same)})
+			}
+			// One that is not found is no longer asked for, unless by a mistyped name.
+			if !found && input.Layers > 0 {
+				if typo := words.Slip(input.Name, now.unsetBeyond(in)); typo != "" {
+					lost = append(lost, lostInput{"Variable", what, "it would take the default of " + typo + ", which is not set"})
+				}
 			}
 		}
 	}
@@ -152,6 +164,16 @@ func (in inputs) lostIn(now inputs, renamed bool) (lost []lostInput) {
 		lost = append(lost, lostInput{"Entry", "its entry", "it would be built by a later entry of the same name"})
 	}
 	return lost
+}
+
+// unsetBeyond returns the variables that fall to their defaults, and that an earlier build did not ask for.
+func (in inputs) unsetBeyond(earlier inputs) (names []string) {
+	for _, input := range in {
+		if _, asked := earlier.like(input); !asked && input.Kind == string(model.InputVariable) && input.Layers == 0 {
+			names = append(names, input.Name)
+		}
+	}
+	return names
 }
 
 func fallbackOf(variable lock.Input) string {

@@ -11,9 +11,15 @@ type Input struct {
 	Clusters model.ClusterSet `lock:"clusters"`
 }
 
-// EntryInput is the kind of the input that stands for an entry of apps. Its layers
-// are the later entries of the app that select the cluster too.
-const EntryInput model.InputKind = "entry"
+// The kinds of input that only the lock has.
+const (
+	// EntryInput stands for an entry of apps. Its layers are the later entries of the
+	// app that select the cluster too.
+	EntryInput model.InputKind = "entry"
+	// KustomizationInput names one of model.AppFiles.Built, and EmptyInput one of its Empty.
+	KustomizationInput model.InputKind = "kustomization"
+	EmptyInput         model.InputKind = "empty"
+)
 
 // Equal reports whether both are the same input on the same clusters.
 func (in Input) Equal(other Input) bool {

@@ -36,13 +36,7 @@ func (m *maker) finderOf(e *config.Entry, vars *fleet.Variables, diags *model.Di
 		diags.Errorf(e.Ref.Pos, "invalid-value", "a ref may not start with a dash")
 		return nil, ""
 	}
-	r := m.revisions.Get(ref, func() revision {
-		files, isBranch, err := m.OpenRef(ref)
-		if err != nil {
-			return revision{err: err}
-		}
-		return revision{finder: &pattern.Finder{Repo: m.Finder.Repo.At(files, ref), Hidden: m.Finder.Hidden}, isBranch: isBranch}
-	})
+	r := m.revision(ref)
 	if r.err != nil {
 		message, hint, _ := strings.Cut(r.err.Error(), "\n")
 		diags.Errorf(e.Ref.Pos, "missing-ref", "cannot read the ref %s: %s", ref, message).Hint = hint
@@ -52,4 +46,14 @@ func (m *maker) finderOf(e *config.Entry, vars *fleet.Variables, diags *model.Di
 			Hintf("name a tag or a commit")
 	}
 	return r.finder, ref
+}
+
+func (m *maker) revision(ref string) revision {
+	return m.revisions.Get(ref, func() revision {
+		files, isBranch, err := m.OpenRef(ref)
+		if err != nil {
+			return revision{err: err}
+		}
+		return revision{finder: &pattern.Finder{Repo: m.Finder.Repo.At(files, ref), Hidden: m.Finder.Hidden}, isBranch: isBranch}
+	})
 }

@@ -36,7 +36,11 @@ func (m *maker) request(app *apps.App, e *config.Entry, p *place, member *fleet.
 		Text:   string(kind) + " " + r.Show(p.path),
 	})
 	if p.ref != "" {
-		addInput(app, e.Ref.Names, model.Input{Kind: model.InputPin, Name: p.ref, Pos: e.Ref.Pos, Text: "ref " + p.ref})
+		input := model.Input{Kind: model.InputPin, Name: p.ref, Pos: e.Ref.Pos, Text: "ref " + p.ref}
+		if m.revision(p.ref).isBranch {
+			input.Kind = model.InputBranch
+		}
+		addInput(app, e.Ref.Names, input)
 	}
 	if written := e.Namespace; written != nil {
 		if name, ok := written.Fill(vars.Lookup, diags); ok {

@@ -19,11 +19,18 @@ func (a *app) inputs() []lock.Input {
 	clusters := map[identity][]*model.Cluster{}
 	for i, e := range a.entries {
 		for _, b := range e.builds {
+			targets := b.clusters.Intersect(e.targets)
+			add := func(key identity) { clusters[key] = append(clusters[key], targets...) }
 			for _, input := range b.Inputs {
 				if input.Kind != model.InputInline && input.Kind != model.InputNamespace {
-					key := identity{input.Kind, input.Name, input.Layers}
-					clusters[key] = append(clusters[key], b.clusters.Intersect(e.targets)...)
+					add(identity{input.Kind, input.Name, input.Layers})
 				}
+			}
+			for _, dir := range b.Files.Built {
+				add(identity{kind: lock.KustomizationInput, name: dir})
+			}
+			for _, file := range b.Files.Empty {
+				add(identity{kind: lock.EmptyInput, name: file})
 			}
 		}
 		behind := map[*model.Cluster]int{}

@@ -58,8 +58,12 @@ func checkHasRecord(o *model.Object, diags *model.Diagnostics) {
 	}
 	for _, f := range slices.Concat(o.Root.Get("data").AsMap(), o.Root.Get("stringData").AsMap()) {
 		if secret.IsCiphertext(f.Value.AsString()) {
+			lack := "no sops block"
+			if o.Root.Get("sops") != nil {
+				lack = "its sops block has no mac"
+			}
 			diags.Errorf(f.Value.Pos, "sops-input",
-				"%s has ciphertext in %s but no sops block, so nothing could decrypt it", o.ID, f.Key).
+				"%s has ciphertext in %s but %s, so nothing could decrypt it", o.ID, f.Key, lack).
 				About(o.ID).Hintf("restore the file from git; to copy a value from another file, use `sops edit`")
 			return
 		}

@@ -1,0 +1,33 @@
+package build
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fleetc/fleetc/compiler/internal/repo"
+	"github.com/fleetc/fleetc/model"
+)
+
+// found has the lists of [model.AppFiles] as real paths, in any order.
+type found struct {
+	built, plain, empty []string
+}
+
+// from returns the lists for an app whose path is top.
+func (f found) from(r *repo.Repo, top string) model.AppFiles {
+	below := func(dir string) string {
+		if len(dir) <= len(top) && strings.HasPrefix(top, dir) {
+			return "." // top itself, or the folder of a top that is a file
+		}
+		return strings.TrimPrefix(dir, top+"/")
+	}
+	return model.AppFiles{Built: named(f.built, below), Plain: named(f.plain, below), Empty: named(f.empty, r.Rel)}
+}
+
+func named(paths []string, name func(string) string) (names []string) {
+	for _, p := range paths {
+		names = append(names, name(p))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
