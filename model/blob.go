@@ -31,7 +31,7 @@ type Blob struct {
 	head, tail int32
 	base       *Blob
 	data       []byte
-	load       func() ([]byte, error)
+	load       func(buf []byte) ([]byte, error) // appends
 }
 
 // NewBlob returns a blob that holds data, which must not change afterwards.
@@ -64,14 +64,27 @@ func NewBlobLike(like *Blob, data []byte) *Blob {
 
 // LazyBlob returns a blob whose content is loaded each time it is asked for.
 // load must be safe for concurrent use.
-func LazyBlob(hash Hash, load func() ([]byte, error)) *Blob { return &Blob{Hash: hash, load: load} }
+func LazyBlob(hash Hash, load func() ([]byte, error)) *Blob {
+	return &Blob{Hash: hash, load: func(buf []byte) ([]byte, error) {
+		data, err := load()
+		return append(buf, data...), err
+	}}
+}
+
+// RemadeBlob returns a blob whose content write appends, now and each time it is asked
+// for. That spares a large fleet the memory for the files of which each cluster has its own.
+func RemadeBlob(write func(buf []byte) []byte) *Blob {
+	buf := buffers.Get().(*[]byte)
+	defer buffers.Put(buf)
+	*buf = write((*buf)[:0])
+	return &Blob{Hash: hashObject("blob", *buf), load: func(buf []byte) ([]byte, error) { return write(buf), nil }}
+}
 
 // Append appends the content to buf. Only a lazy blob can fail.
 func (b *Blob) Append(buf []byte) ([]byte, error) {
 	switch {
 	case b.load != nil:
-		data, err := b.load()
-		return append(buf, data...), err
+		return b.load(buf)
 	case b.base != nil:
 		old := b.base.data
 		return append(append(append(buf, old[:b.head]...), b.data...), old[len(old)-int(b.tail):]...), nil

@@ -87,15 +87,15 @@ type Dir struct {
 	load    func() ([]Entry, error)
 }
 
-var treeBuffers = sync.Pool{New: func() any { return new([]byte) }}
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // NewDir returns a folder of the entries, which it sorts and keeps.
 func NewDir(entries []Entry) *Dir {
 	if !slices.IsSortedFunc(entries, Entry.Compare) {
 		slices.SortFunc(entries, Entry.Compare)
 	}
-	buf := treeBuffers.Get().(*[]byte)
-	defer treeBuffers.Put(buf)
+	buf := buffers.Get().(*[]byte)
+	defer buffers.Put(buf)
 	*buf = AppendGitTree((*buf)[:0], entries)
 	return &Dir{Hash: hashObject("tree", *buf), entries: entries}
 }
@@ -105,6 +105,9 @@ func NewDir(entries []Entry) *Dir {
 func LazyDir(hash Hash, load func() ([]Entry, error)) *Dir {
 	return &Dir{Hash: hash, load: sync.OnceValues(load)}
 }
+
+// IsLazy reports whether [LazyDir] made the folder, so that its hash is not one that was computed here.
+func (d *Dir) IsLazy() bool { return d.load != nil }
 
 // Entries returns the entries in the order of Entry.Compare. Only a lazy folder
 // can fail.

@@ -271,7 +271,7 @@ func (dirObject) Kind() plumbing.ObjectType { return plumbing.TreeObject }
 
 func (o dirObject) Append(buf []byte) ([]byte, error) {
 	entries, err := o.dir.Entries()
-	if err == nil && model.NewDir(entries).Hash != o.dir.Hash {
+	if err == nil && o.dir.IsLazy() && model.NewDir(entries).Hash != o.dir.Hash {
 		// Stored under a hash that is not its own, it would corrupt the repository.
 		err = errors.New("a folder that was kept from an earlier output holds a link or an executable file, which fleetc cannot write")
 	}

@@ -10,18 +10,21 @@ import (
 	"github.com/fleetc/fleetc/model/agent"
 )
 
-// argoCDList returns the parameters of a cluster's Applications, one on each line.
+// appendArgoCDList appends the parameters of a cluster's Applications, one on each line.
 // Package argocd, among the renderers, writes the ApplicationSet that reads them.
-func (l *laidUnits) argoCDList(present []*laidUnit, c *model.Cluster) []byte {
-	var text []byte
-	separator := "["
-	for _, u := range present {
-		settings := u.syncOn(c).ArgoCD
-		spec := l.argoCDSpecs.Get(settings, func() string { return argoCDPatch(settings).String() })
-		text = fmt.Appendf(text, "%s\n  {\"unit\":%q,\"spec\":%s}", separator, u.name, spec)
-		separator = ","
+func (l *laidUnits) appendArgoCDList(text []byte, c *model.Cluster) []byte {
+	separator := "[\n  "
+	for _, u := range l.all {
+		if u.folders[c.Index] != nil {
+			text = appendAll(text, separator, u.syncOn(c).argoCD)
+			separator = ",\n  "
+		}
 	}
 	return append(text, "\n]\n"...)
+}
+
+func argoCDLine(unit string, settings *model.Value) string {
+	return fmt.Sprintf(`{"unit":%q,"spec":%s}`, unit, argoCDPatch(settings))
 }
 
 // argoCDPatch returns the merge patch that gives the settings to the spec in the

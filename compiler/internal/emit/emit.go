@@ -47,10 +47,29 @@ func folders(fleet int, clusters model.ClusterSet, outputs []*model.Output) []*m
 	namespaces := groupByFolder(outputs)
 	parallel.Each(len(namespaces), func(i int) { namespaces[i].build(fleet) })
 
+	// Clusters that have the same folders share one above them: that of the first.
+	var firsts []int
+	firstLike := make([]int, fleet)
+	known := map[string]int{}
+	var key []byte
+	for _, c := range clusters {
+		key = key[:0]
+		for _, n := range namespaces {
+			key = binary.AppendUvarint(key, uint64(n.folders[c.Index].number()))
+		}
+		first, seen := known[string(key)]
+		if !seen {
+			first = c.Index
+			known[string(key)] = first
+			firsts = append(firsts, first)
+		}
+		firstLike[c.Index] = first
+	}
+
 	dirs := make([]*model.Dir, fleet)
 	var kustomizations parallel.Memo[string, *model.Blob] // by the numbers of a cluster's listings
-	parallel.Each(len(clusters), func(i int) {
-		c := clusters[i].Index
+	parallel.Each(len(firsts), func(i int) {
+		c := firsts[i]
 		entries := make([]model.Entry, 0, len(namespaces)+1)
 		key := make([]byte, 0, 2*len(namespaces))
 		for _, n := range namespaces {
@@ -66,6 +85,9 @@ func folders(fleet int, clusters model.ClusterSet, outputs []*model.Output) []*m
 		at, _ := slices.BinarySearchFunc(entries, index, model.Entry.Compare)
 		dirs[c] = model.NewDir(slices.Insert(entries, at, index))
 	})
+	for _, c := range clusters {
+		dirs[c.Index] = dirs[firstLike[c.Index]]
+	}
 	return dirs
 }
 
@@ -98,6 +120,7 @@ type folder struct {
 	files   int
 	listing *listing
 	dir     *model.Dir
+	firstAt int // the first cluster that has it, once it is finished
 
 	// next is this chain plus the variant that was added to it last.
 	variant *model.Variant
@@ -147,8 +170,9 @@ func (n *namespace) build(fleet int) {
 			}
 		}
 	}
-	for _, f := range n.folders {
+	for c, f := range n.folders {
 		if f != nil && f.dir == nil {
+			f.firstAt = c
 			f.finish(n.name)
 		}
 	}
@@ -168,6 +192,14 @@ func (n *namespace) extend(f *folder, o *model.Output, variant *model.Variant) {
 		files:   f.files + 1,
 		listing: f.listing.next,
 	}
+}
+
+// number tells a finished folder from the others of its namespace. It is 0 for none.
+func (f *folder) number() int {
+	if f == nil {
+		return 0
+	}
+	return f.firstAt + 1
 }
 
 func (f *folder) finish(name string) {

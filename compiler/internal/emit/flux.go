@@ -1,8 +1,8 @@
 package emit
 
 import (
-	"bytes"
 	"fmt"
+	"sync"
 
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
 	"github.com/fleetc/fleetc/model"
@@ -42,23 +42,6 @@ nameReference:
     path: spec/dependsOn/name
 `))
 
-// The annotation is the path for an output that is not at the top of its repository.
-const unitMetadata = `---
-apiVersion: kustomize.toolkit.fluxcd.io/v1
-kind: Kustomization
-metadata:
-  name: %[3]s
-  namespace: flux-system
-  annotations:
-    fleetc.dev/path: ./${folder}/clusters/%[1]s/%[2]s
-`
-
-const unitPlace = `  path: ./clusters/%s/%s
-  sourceRef:
-    kind: GitRepository
-    name: %s
-`
-
 // The label marks the units whose keys bootstrap may name otherwise.
 const defaultKeysLabel = "  labels:\n    fleetc.dev/sops: \"true\"\n"
 
@@ -82,12 +65,14 @@ type fluxSpec struct {
 	awaited     bool
 }
 
-func (s fluxSpec) text() []byte {
+func (s fluxSpec) text() string {
+	var label []byte
 	spec := defaultFluxSpec
 	for _, f := range s.settings.AsMap() {
 		spec = spec.With(f.Value, f.Key)
 	}
 	if s.defaultKeys {
+		label = []byte(defaultKeysLabel)
 		spec = spec.With(model.NewString(agent.SOPSKeys), "decryption", "secretRef", "name")
 	}
 	// Under wait, Flux would ignore the health checks.
@@ -95,7 +80,7 @@ func (s fluxSpec) text() []byte {
 	if s.awaited && !saysWhenHealthy {
 		spec = spec.With(model.NewBool(true), "wait")
 	}
-	return yaml.Append(nil, model.NewMap(model.Field{Key: "spec", Value: spec}))
+	return string(yaml.Append(label, model.NewMap(model.Field{Key: "spec", Value: spec})))
 }
 
 // fluxRoot returns the root for a cluster's units, which are in a folder of the given name.
@@ -104,13 +89,16 @@ func (l *laidUnits) fluxRoot(present []*laidUnit, c *model.Cluster, folder strin
 	if len(present) == 0 {
 		return model.NewDir([]model.Entry{pin, {Name: model.KustomizationFile, Blob: emptyRoot}})
 	}
-	list := remade(func() []byte {
-		const usualSize = 512
-		text := make([]byte, 0, len(present)*usualSize)
-		for _, u := range present {
-			text = l.appendKustomization(text, u, c, folder)
+	root := agent.FluxRoot(agent.Fleet, folder)
+	list := model.RemadeBlob(func(text []byte) []byte {
+		separator := ""
+		for _, u := range l.all {
+			if u.folders[c.Index] != nil {
+				text = u.appendKustomization(append(text, separator...), c, folder, root)
+				separator = "---\n"
+			}
 		}
-		return bytes.TrimPrefix(text, []byte("---\n"))
+		return text
 	})
 	return model.NewDir([]model.Entry{
 		pin,
@@ -120,21 +108,64 @@ func (l *laidUnits) fluxRoot(present []*laidUnit, c *model.Cluster, folder strin
 	})
 }
 
-func (l *laidUnits) appendKustomization(text []byte, u *laidUnit, c *model.Cluster, folder string) []byte {
-	spec := fluxSpec{settings: u.syncOn(c).Flux, awaited: u.awaited.Has(c)}
-	spec.defaultKeys = u.encrypted.Has(c) && spec.settings.Get("decryption") == nil
-	text = fmt.Appendf(text, unitMetadata, folder, u.name, agent.FluxUnit(u.name, folder))
-	if spec.defaultKeys {
-		text = append(text, defaultKeysLabel...)
-	}
-	text = append(text, l.fluxSpecs.Get(spec, spec.text)...)
-	text = fmt.Appendf(text, unitPlace, folder, u.name, agent.FluxRoot(agent.Fleet, folder))
+// appendKustomization runs twice for each unit of each cluster, so it only joins texts.
+func (u *laidUnit) appendKustomization(text []byte, c *model.Cluster, folder, root string) []byte {
+	text = appendAll(text, `apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: `, agent.FluxUnit(u.name, folder), `
+  namespace: flux-system
+  annotations:
+    fleetc.dev/path: ./${folder}/clusters/`, folder, "/", u.name, "\n") // for an output below the top of its repository
+	text = appendAll(text, u.syncOn(c).flux[u.fluxForm(c)](), "  path: ./clusters/", folder, "/", u.name, `
+  sourceRef:
+    kind: GitRepository
+    name: `, root, "\n")
 	heading := "  dependsOn:\n"
 	for _, name := range u.after {
 		if u.waits[name].Has(c) {
-			text = fmt.Appendf(text, "%s  - name: %s\n", heading, agent.FluxUnit(name, folder))
+			text = appendAll(text, heading, "  - name: ", agent.FluxUnit(name, folder), "\n")
 			heading = ""
 		}
 	}
 	return text
+}
+
+func appendAll(text []byte, parts ...string) []byte {
+	for _, part := range parts {
+		text = append(text, part...)
+	}
+	return text
+}
+
+// A fluxForm is what a unit's spec depends on besides its settings.
+type fluxForm uint8
+
+const (
+	isAwaited fluxForm = 1 << iota
+	isEncrypted
+	fluxForms // how many there are
+)
+
+func (u *laidUnit) fluxForm(c *model.Cluster) (form fluxForm) {
+	if u.awaited.Has(c) {
+		form |= isAwaited
+	}
+	if u.encrypted.Has(c) {
+		form |= isEncrypted
+	}
+	return form
+}
+
+// fluxTexts returns the labels and spec of each form, which are written if they are asked for.
+func fluxTexts(settings *model.Value) (texts [fluxForms]func() string) {
+	for form := range fluxForms {
+		spec := fluxSpec{
+			settings:    settings,
+			defaultKeys: form&isEncrypted != 0 && settings.Get("decryption") == nil,
+			awaited:     form&isAwaited != 0,
+		}
+		texts[form] = sync.OnceValue(spec.text)
+	}
+	return texts
 }

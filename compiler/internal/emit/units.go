@@ -23,20 +23,30 @@ type laidUnit struct {
 	awaited   model.ClusterSet
 	encrypted model.ClusterSet // where it has a SOPS document
 	documents []*model.Output  // those, where they are encrypted
-	syncs     []model.UnitSync
+	syncs     []laidSync
 }
 
-func (u *laidUnit) syncOn(c *model.Cluster) model.Sync {
-	i := slices.IndexFunc(u.syncs, func(s model.UnitSync) bool { return s.Clusters.Has(c) })
-	return u.syncs[i].Sync
+// A laidSync is what tells the agents of a unit on some of its clusters.
+type laidSync struct {
+	clusters model.ClusterSet
+	flux     [fluxForms]func() string
+	argoCD   string
+}
+
+func (u *laidUnit) syncOn(c *model.Cluster) *laidSync {
+	last := len(u.syncs) - 1
+	for i := range last {
+		if u.syncs[i].clusters.Has(c) {
+			return &u.syncs[i]
+		}
+	}
+	return &u.syncs[last]
 }
 
 // laidUnits are all units, in the order of their names.
 type laidUnits struct {
-	all         []*laidUnit
-	fluxSpecs   parallel.Memo[fluxSpec, []byte]
-	argoCDSpecs parallel.Memo[*model.Value, string]
-	listings    parallel.Memo[string, *model.Blob] // by the names that they list
+	all      []*laidUnit
+	listings parallel.Memo[string, *model.Blob] // by the names that they list
 }
 
 // layUnits returns the units with their folders. The outputs are in the order of their paths.
@@ -53,7 +63,9 @@ func layUnits(in *read.Inputs, arranged *units.Result, outputs []*model.Output) 
 			after:   slices.Sorted(maps.Keys(unit.After)),
 			waits:   unit.After,
 			awaited: arranged.Awaited[unit.Name],
-			syncs:   unit.Syncs,
+		}
+		for _, s := range unit.Syncs {
+			u.syncs = append(u.syncs, laidSync{s.Clusters, fluxTexts(s.Sync.Flux), argoCDLine(u.name, s.Sync.ArgoCD)})
 		}
 		var places []int
 		for id := range unit.Objects {
@@ -120,17 +132,21 @@ func within(o *model.Output, clusters model.ClusterSet) *model.Output {
 // the given name.
 func (l *laidUnits) folder(c *model.Cluster, name string) *model.Dir {
 	present := slices.DeleteFunc(slices.Clone(l.all), func(u *laidUnit) bool { return u.folders[c.Index] == nil })
-	entries := []model.Entry{
-		{Name: model.KustomizationFile, Blob: l.listing(present, c)},
-		{Name: model.FluxDir, Dir: l.fluxRoot(present, c, name)},
-	}
-	// Of an empty list, Argo CD may make one Application without parameters.
-	if len(present) > 0 {
-		list := remade(func() []byte { return l.argoCDList(present, c) })
-		entries = append(entries, model.Entry{Name: model.ArgoCDFile, Blob: list})
-	}
+	entries := make([]model.Entry, 0, len(present)+3)
 	for _, u := range present {
 		entries = append(entries, model.Entry{Name: u.name, Dir: u.folders[c.Index]})
+	}
+	// The units are nearly always in git's order, and then NewDir need not sort.
+	add := func(e model.Entry) {
+		at, _ := slices.BinarySearchFunc(entries, e, model.Entry.Compare)
+		entries = slices.Insert(entries, at, e)
+	}
+	add(model.Entry{Name: model.KustomizationFile, Blob: l.listing(present, c)})
+	add(model.Entry{Name: model.FluxDir, Dir: l.fluxRoot(present, c, name)})
+	// Of an empty list, Argo CD may make one Application without parameters.
+	if len(present) > 0 {
+		list := model.RemadeBlob(func(text []byte) []byte { return l.appendArgoCDList(text, c) })
+		add(model.Entry{Name: model.ArgoCDFile, Blob: list})
 	}
 	return model.NewDir(entries)
 }
@@ -152,10 +168,4 @@ func (l *laidUnits) listing(present []*laidUnit, c *model.Cluster) *model.Blob {
 		}
 		return model.NewBlob(yaml.Append([]byte(kustomizationHeader+"resources:\n"), names))
 	})
-}
-
-// remade returns a file that is made again when it is written. That spares a large
-// fleet the memory for the files of which each cluster has its own.
-func remade(text func() []byte) *model.Blob {
-	return model.LazyBlob(model.NewBlob(text()).Hash, func() ([]byte, error) { return text(), nil })
 }

@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 )
@@ -51,7 +52,11 @@ func (d *differ) appendDelta(out, target []byte) []byte {
 	done := 0  // target[:done] is encoded
 	drift := 0 // the last copy came from this many bytes further on in the base
 	for at := 0; at+minCopy <= len(target); {
-		from, length := d.match(target[at:], at+drift)
+		inStep := at + drift
+		if at == done && done > 0 {
+			at, inStep = d.pastValue(target, at, inStep)
+		}
+		from, length := d.match(target[at:], inStep)
 		if length < minCopy {
 			at++
 			continue
@@ -83,6 +88,21 @@ func (d *differ) match(rest []byte, inStep int) (from, length int) {
 		}
 	}
 	return from, length
+}
+
+// pastValue takes the places where the target and the base begin to differ, and returns
+// those a little further on where they agree again, or else the same two. What differs is
+// mostly one short value, and this spares each of its bytes a search.
+func (d *differ) pastValue(target []byte, at, inBase int) (int, int) {
+	const skipped = 24
+	if at+skipped+window > len(target) || inBase >= len(d.base) {
+		return at, inBase
+	}
+	near := d.base[inBase:min(len(d.base), inBase+2*skipped+window)]
+	if i := bytes.Index(near, target[at+skipped:][:window]); i >= 0 {
+		return at + skipped, inBase + i
+	}
+	return at, inBase
 }
 
 func commonPrefix(a, b []byte) int {
