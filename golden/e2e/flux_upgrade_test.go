@@ -91,7 +91,8 @@ func upgradeFromUnits(f fluxFleet) {
 // Whichever unit syncs first, the object is not deleted.
 func objectChangesItsUnit(f fluxFleet) {
 	suspend := func(unit, suspended string) {
-		f.kube("patch", "kustomization/"+unit, "--namespace="+f.namespace, "--type=merge",
+		// The root would undo a field that kubectl's own manager has set.
+		f.kube("patch", "kustomization/"+unit, "--namespace="+f.namespace, "--type=merge", "--field-manager=test",
 			`--patch={"spec": {"suspend": `+suspended+`}}`)
 	}
 	const owner = `.metadata.labels.kustomize\.toolkit\.fluxcd\.io/name`
@@ -101,25 +102,25 @@ func objectChangesItsUnit(f fluxFleet) {
 	f.converge("rendered", units...)
 	want := f.identities("move")
 
-	// Its new app has other settings, so the claim cannot stay.
-	from := "web"
-	for _, step := range []struct{ to, late string }{{to: "db", late: "db"}, {to: "web", late: "db"}} {
-		f.check(os.Rename(f.path("apps/"+from+"/claim.yaml"), f.path("apps/"+step.to+"/claim.yaml")))
+	// Its new app has other settings, so the claim cannot stay. db syncs late, both as
+	// the unit that gets it and as the one that gives it up.
+	for _, step := range []struct{ from, to string }{{"web", "db"}, {"db", "web"}} {
+		f.check(os.Rename(f.path("apps/"+step.from+"/claim.yaml"), f.path("apps/"+step.to+"/claim.yaml")))
 		f.contains(f.publish(), "note[unit-move]")
 		f.converge("rendered", units...)
 
-		suspend("unit-"+step.late+".paris", "true")
+		suspend("unit-db.paris", "true")
 		f.run("fleetc", "observe", "--observed=.git/observed")
 		f.publish("--observed=.git/observed")
 		f.converge("rendered", "unit-web.paris")
 		f.equal("while one unit is late", f.identities("move"), want)
-		suspend("unit-"+step.late+".paris", "false")
+		f.equal("the owner meanwhile", f.field("move", "pvc/orders", owner), "unit-web.paris")
+		suspend("unit-db.paris", "false")
 		f.converge("rendered", units...)
 
 		f.equal("after the move", f.identities("move"), want)
 		f.equal("the owner", f.field("move", "pvc/orders", owner), "unit-"+step.to+".paris")
 		f.equal("the marks", f.field("move", "pvc/orders", ".metadata.annotations"), "")
-		from = step.to
 	}
 
 	// An emptied unit goes once a dump shows it pruned.
