@@ -7,6 +7,7 @@ import (
 	"github.com/fleetc/fleetc/compiler/internal/pace"
 	"github.com/fleetc/fleetc/compiler/internal/read"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/agent"
 	"github.com/fleetc/fleetc/model/secret"
 	"github.com/fleetc/fleetc/model/words"
 )
@@ -44,7 +45,9 @@ func checkObjects(in *read.Inputs, skipped map[model.ID]string, steps []*pace.St
 				continue
 			}
 			warnOfPlainSecret(d, diags)
-			isThere := slices.Contains(everyCluster, d.Namespace) || slices.Contains(b.Foreign, d.Namespace)
+			// Flux's bootstrap makes its own, and a second copy would take its labels away.
+			comesWithCluster := slices.Contains(everyCluster, d.Namespace) || d.Namespace == agent.FluxNamespace
+			isThere := comesWithCluster || slices.Contains(b.Foreign, d.Namespace)
 			if d.Namespace == "" || warned[d.Namespace] || isThere {
 				continue
 			}

@@ -61,7 +61,11 @@ func (a *arranger) warnOfDeadlocks() {
 		return // it applies the rest, and tries the resource again
 	}
 	suspects := map[*unit][]model.ID{}
+	var installed []*model.Output
 	for _, o := range a.outputs {
+		if slices.Contains(releases, groupKind{o.Group, o.Kind}) {
+			installed = append(installed, o)
+		}
 		if isInstaller(o.ID) {
 			for _, h := range a.held[o.ID] {
 				suspects[h.unit] = append(suspects[h.unit], o.ID)
@@ -73,32 +77,46 @@ func (a *arranger) warnOfDeadlocks() {
 		kind groupKind
 	}
 	warned := map[warning]bool{}
+	provided := map[string]model.ClusterSet{} // by API group
 	for _, o := range a.outputs {
 		if !a.undefined(o.ID) {
 			continue
 		}
+		if _, known := provided[o.Group]; !known {
+			provided[o.Group] = withNamesake(installed, o.Group)
+		}
 		for _, h := range a.held[o.ID] {
 			key := warning{h.unit, groupKind{o.Group, o.Kind}}
 			if !warned[key] {
-				warned[key] = a.warnOfDeadlock(o, h, suspects[h.unit])
+				warned[key] = a.warnOfDeadlock(o, h, suspects[h.unit], provided[o.Group])
 			}
 		}
 	}
 }
 
-// warnOfDeadlock reports whether it had reason to.
-func (a *arranger) warnOfDeadlock(o *model.Output, h holding, suspects []model.ID) bool {
+// withNamesake returns the clusters that get a release which is named after an API group.
+func withNamesake(installed []*model.Output, group string) (clusters model.ClusterSet) {
+	for _, o := range installed {
+		if namedAfter(o.Name, group) {
+			clusters = clusters.Union(o.Clusters)
+		}
+	}
+	return clusters
+}
+
+// warnOfDeadlock reports whether it had reason to. provided are the clusters with a release that is named after o's group.
+func (a *arranger) warnOfDeadlock(o *model.Output, h holding, suspects []model.ID, provided model.ClusterSet) bool {
 	if len(suspects) == 0 {
 		return false
 	}
 	apiVersion := o.On(h.clusters[0]).Origin.Root().Get("apiVersion").AsString()
 	lacking := h.clusters.Filter(func(c *model.Cluster) bool { return !apiserver.Serves(c, apiVersion, o.Kind) })
 
-	// An after says where the CRD comes from, unless a suspect is named like its group.
+	// An after says where the CRD comes from, and so does such a release, unless a suspect is named like the group.
 	if i := slices.IndexFunc(suspects, func(id model.ID) bool { return namedAfter(id.Name, o.Group) }); i >= 0 {
 		suspects = suspects[i : i+1]
 	} else {
-		lacking = lacking.Minus(h.unit.orderedByRequest())
+		lacking = lacking.Minus(h.unit.orderedByRequest()).Minus(provided)
 		suspects = slices.DeleteFunc(slices.Clone(suspects), func(id model.ID) bool {
 			return slices.Contains(workloads, groupKind{id.Group, id.Kind}) && !seemsAnOperator(id)
 		})
