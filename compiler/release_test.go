@@ -57,6 +57,12 @@ func TestAChangeStartsItsOwnRun(t *testing.T) {
 	f.set("approval", f.lastRun().Approval).render().has(webID, version, "a=v3 p1=v3 p2=v3")
 }
 
+func TestAReleaseKeepsToTheSortingLabel(t *testing.T) {
+	f := releasing(t).edit("strategy", "maxConcurrency: 2", "sortingLabelKey: order")
+	f.clusters("a"+inCanary, `p1, labels: {ring: prod, order: "2"}`, `p2, labels: {ring: prod, order: "1"}`)
+	f.passCanary().has(webID, version, "a=v2 p1=v1 p2=v2")
+}
+
 func TestAFurtherChangeStartsAgain(t *testing.T) {
 	f := releasing(t).sync().render().approveStages().edit("apps", "web:v2", "web:v3")
 	f.render().sync().render().wait(time.Hour).render().has(webID, version, "a=v3 p1=v1 p2=v1").waitsFor("the approval")
@@ -83,7 +89,7 @@ func TestATimedWaitNeedsHealthThroughout(t *testing.T) {
 	f := releasing(t).sync().render().approveStages().wait(30 * time.Minute)
 	f.tamper("a", webID, sick).render().waitsFor("a (Deployment shop/web: 0 of 1 replicas available) to be available again")
 	f.wait(40*time.Minute).sync().render().has(webID, version, "a=v2 p1=v1 p2=v1")
-	f.wait(time.Hour).render(func(o *compiler.Options) { o.Dumps = nil }).waitsFor("a dump of cluster a")
+	f.wait(time.Hour).render(withoutDumps).waitsFor("a dump of cluster a")
 	f.render().has(webID, version, "a=v2 p1=v2 p2=v2")
 }
 
@@ -126,4 +132,116 @@ func TestARequestIsSpentWithItsContent(t *testing.T) {
 	f.edit("apps", "web:v2", "web:v3").set("run", run("weekly", "")).render().sync().render().wait(time.Hour).render()
 	f.has(webID, version, "canary=v3 p1=v2 p2=v2 p3=v2").waitsFor("was for other content")
 	f.set("approval", f.lastRun().Approval).render().has(webID, version, "canary=v3 p1=v2 p2=v3 p3=v3")
+}
+
+// releasingWidely is releasing with two canaries, and four clusters that take their turns two by two.
+func releasingWidely(t testing.TB) *fleet {
+	f := releasing(t).edit("apps", "web:v2", "web:v1").render()
+	f.clusters(append(names("a", 2, inCanary), append(names("p", 4, inProd), "a"+inCanary)...)...)
+	f.render().sync().render().edit("apps", "web:v1", "web:v2")
+	return f
+}
+
+// settled renders until the clusters that answer have nothing more to show.
+func (f *fleet) settled(down ...string) *fleet {
+	f.t.Helper()
+	for range 8 {
+		f.sync()
+		for _, name := range down {
+			delete(f.options.Dumps, name)
+		}
+		f.wait(time.Hour).render().approveStages()
+	}
+	return f
+}
+
+func (f *fleet) outageOf(clusters ...string) *fleet {
+	for _, name := range clusters {
+		f.edit("clusters", "{name: "+name+",", "{name: "+name+", ready: false,")
+		delete(f.options.Dumps, name)
+	}
+	return f
+}
+
+func stalled(root *model.Value) *model.Value {
+	condition := model.NewMap().With(model.NewString("Stalled"), "type").With(model.NewString("True"), "status")
+	return sick(root).With(model.NewList(condition), "status", "conditions")
+}
+
+func withoutDumps(o *compiler.Options) { o.Dumps = nil }
+
+func TestIllnessOutlastsARenderWithoutDumps(t *testing.T) {
+	f := releasing(t).sync().render().wait(time.Hour).render().approveStages()
+	f.tamper("a", webID, sick).render().render(withoutDumps).render(withoutDumps)
+	f.has(webID, version, "a=v2 p1=v1 p2=v1").waitsFor("a (it was ill when a dump last showed it)")
+	f.sync().render().has(webID, version, "a=v2 p1=v2 p2=v2")
+}
+
+func TestAFailureStopsTheRestOfItsStage(t *testing.T) {
+	f := releasingWidely(t).render().sync().render().sync().render().passCanary()
+	const halfway = "a=v2 a1=v2 a2=v2 p1=v2 p2=v2 p3=v1 p4=v1"
+	f.has(webID, version, halfway).sync().tamper("p1", webID, stalled).render().has(webID, version, halfway)
+
+	// One that is only slow just keeps its slot.
+	f.sync().tamper("p1", webID, sick).render().has(webID, version, "a=v2 a1=v2 a2=v2 p1=v2 p2=v2 p3=v2 p4=v1")
+}
+
+func TestAFailedCanaryStopsAReleaseFromAnyStage(t *testing.T) {
+	f := releasingWidely(t).render().sync().tamper("a", webID, stalled)
+	f.edit("clusters", "{name: a"+inCanary, "{name: a"+inProd).render()
+	f.has(webID, version, "a=v2 a1=v1 a2=v1 p1=v1 p2=v1 p3=v1 p4=v1")
+}
+
+func TestAClusterThatJoinsTakesNoSlotThatIsInUse(t *testing.T) {
+	f := releasing(t).passCanary().clusters("a"+inCanary, "p0"+inProd, "p1"+inProd, "p2"+inProd)
+	f.render().render().has(webID, version, "a=v2 p0=v1 p1=v2 p2=v2")
+}
+
+func TestAReleasePassesOverClustersThatAreDown(t *testing.T) {
+	f := releasingWidely(t).outageOf("a1", "p1").settled("a1", "p1")
+	f.has(webID, version, "a=v2 a1=v1 a2=v2 p1=v1 p2=v2 p3=v2 p4=v2").waitsFor("the end of the outage of clusters a1 and p1")
+	f.edit("clusters", " ready: false,", "").settled().has(webID, version, "a=v2 a1=v2 a2=v2 p1=v2 p2=v2 p3=v2 p4=v2")
+	if strings.Contains(f.lock(), "runs:") {
+		t.Errorf("the release has not ended:\n%s", f.lock())
+	}
+}
+
+func TestAReleaseWaitsForAStageThatIsAllDown(t *testing.T) {
+	f := releasingWidely(t).outageOf("a", "a1", "a2").settled("a", "a1", "a2")
+	f.has(webID, version, "a=v1 a1=v1 a2=v1 p1=v1 p2=v1 p3=v1 p4=v1").waitsFor("the stage canary has no other")
+}
+
+func TestAReleaseWaitsForAClusterThatWentDownWithIt(t *testing.T) {
+	f := releasingWidely(t).render().outageOf("a").settled("a")
+	f.has(webID, version, "a=v2 a1=v1 a2=v1 p1=v1 p2=v1 p3=v1 p4=v1")
+}
+
+func TestARollingUpdateGoesOnInAnOutage(t *testing.T) {
+	f := rolling(t, 5, "maxUnavailable: 2").sync().outageOf("c1", "c2").edit("apps", "web:v1", "web:v2")
+	f.render().render().has(webID, version, "c1=v1 c2=v1 c3=v2 c4=v1 c5=v1")
+	f.sync("c3").tamper("c3", webID, sick).render().has(webID, version, "c1=v1 c2=v1 c3=v2 c4=v1 c5=v1")
+	f.sync("c3").render().has(webID, version, "c1=v1 c2=v1 c3=v2 c4=v2 c5=v1")
+
+	// The update may be what took this one down.
+	f.outageOf("c4").render().render().has(webID, version, "c1=v1 c2=v1 c3=v2 c4=v2 c5=v1").waitsFor("c1, c2, c4 (it is down)")
+	f.edit("clusters", " ready: false,", "").settled().has(webID, version, "c1=v2 c2=v2 c3=v2 c4=v2 c5=v2")
+}
+
+func TestAnOutageIsNoWayRoundABudgetOfNothing(t *testing.T) {
+	f := rolling(t, 3, "maxUnavailable: 0").sync().outageOf("c1").edit("apps", "web:v1", "web:v2")
+	f.render().has(webID, version, "c1=v1 c2=v1 c3=v1")
+}
+
+func TestANearMissOfTheStagesAnnotation(t *testing.T) {
+	const right = "annotations: {fleetc.dev/stages"
+	for _, slip := range []string{
+		"annotations: {fleetc.dev/stage", "annotations: {fleetc.io/stages", "annotations: {fleet.dev/Stages", "labels: {fleetc.dev/stages",
+	} {
+		releasing(t).edit("policy", right, slip).fails("unknown-field").says("did you mean the annotation fleetc.dev/stages?")
+	}
+	releasing(t).edit("policy", right, "annotations: {example.com/stages: x, fleetc.dev/stages").render()
+}
+
+func TestAStrategyWithAnErrorIsNotCalledMissing(t *testing.T) {
+	releasing(t).edit("strategy", "1h", "1d").fails("invalid-run", "invalid-value").says("until its errors are mended")
 }

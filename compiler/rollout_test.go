@@ -39,7 +39,7 @@ func (f *fleet) waitsFor(text string) *fleet {
 func TestRollingUpdate(t *testing.T) {
 	f := rolling(t, 5, "").on(webID, "c1 c2 c3 c4 c5").sync()
 	f.edit("apps", "web:v1", "web:v2").render().has(webID, version, "c1=v2 c2=v2 c3=v1 c4=v1 c5=v1")
-	f.render().has(webID, version, "c1=v2 c2=v2 c3=v1 c4=v1 c5=v1").waitsFor("c1 (Deployment shop/web: it does not show the delivered content)")
+	f.render().has(webID, version, "c1=v2 c2=v2 c3=v1 c4=v1 c5=v1").waitsFor("c1, c2 (Deployment shop/web: it does not show the delivered content)")
 	f.sync("c1").render().has(webID, version, "c1=v2 c2=v2 c3=v2 c4=v1 c5=v1")
 
 	// Two that stay unavailable stall the rest, and the next revision goes to those only.

@@ -22,7 +22,7 @@ func approveCommand() *cli.Command {
 		Description: "Lists what the change removes, and adds entries to allowRemovals that cover\n" +
 			"just that. Commit them with the change. The rest of the file stays as it is.\n" +
 			"If no removal needs approval, it approves the stage that a release waits at. Name\n" +
-			"the placement with --only if several wait.\n\n" +
+			"the placement with --only if several wait, or if a failover waits too.\n\n" +
 			"Examples:\n" +
 			"  fleetc approve fleet\n" +
 			"  fleetc approve --branch rendered --fetch --only shop",
@@ -43,7 +43,7 @@ func approveWhatWaits(_ *cli.Context, s *session) error {
 	if err == nil {
 		for _, d := range plan.Diagnostics {
 			// The entries are printed once, below. Advice that precedes them stays.
-			if d.Code == "removal" || d.Code == "removal-waits" {
+			if d.Code == "removal" || d.Code == "removal-waits" || d.Code == "held" {
 				d.Hint = d.Caveat
 			}
 		}
@@ -57,10 +57,16 @@ func approveWhatWaits(_ *cli.Context, s *session) error {
 	path := filepath.Join(s.dir, "fleetc.yaml")
 	waiting := waitingRuns(plan)
 	entries := slices.Concat(plan.Approvals, plan.Advised)
+	// Whoever comes for a stage may not know that a failover has left data behind.
+	leftBehind := failedOver(plan)
+	mayMeanStage := len(plan.Approvals) == 0 && len(waiting) > 0 && len(leftBehind) > 0
 	switch {
 	case len(plan.Doubted) > 0:
 		return errors.New("nothing was approved, since a cluster seems to be renamed: settle that first")
-	case len(entries) > 0:
+	case mayMeanStage && len(s.options.Only) == 0:
+		return fmt.Errorf("nothing was approved, since both a stage and a failover wait; choose one:%s%s",
+			describeWaiting(waiting), strings.Join(leftBehind, ""))
+	case len(entries) > 0 && !mayMeanStage:
 		return s.approveRemovals(path, entries, waiting)
 	case len(waiting) == 1:
 		return s.approveStage(path, *waiting[0].run.Gate)
@@ -92,10 +98,24 @@ func waitingRuns(plan *model.Plan) (waiting []waitingRun) {
 func describeWaiting(waiting []waitingRun) string {
 	var text strings.Builder
 	for _, w := range waiting {
-		name := strings.ReplaceAll(w.placement.Kind+"/"+w.placement.Namespace+"/"+w.placement.Name, "//", "/")
-		fmt.Fprintf(&text, "\n  fleetc approve --only %s   # %s", name, w.run.Message)
+		text.WriteString(choice(w.placement, w.run.Message))
 	}
 	return text.String()
+}
+
+// failedOver returns a choice for each placement of which a failover has left something behind.
+func failedOver(plan *model.Plan) (choices []string) {
+	for _, d := range plan.Diagnostics {
+		if d.Code == "removal-waits" && d.Subject != (model.ID{}) && len(plan.Advised) > 0 {
+			choices = append(choices, choice(d.Subject, "removes what the failover left behind"))
+		}
+	}
+	return choices
+}
+
+func choice(placement model.ID, effect string) string {
+	name := strings.ReplaceAll(placement.Kind+"/"+placement.Namespace+"/"+placement.Name, "//", "/")
+	return fmt.Sprintf("\n  fleetc approve --only %s   # %s", name, effect)
 }
 
 // approveRemovals leaves the stages alone: whoever approves a removal may not know of them.

@@ -71,7 +71,7 @@ func mapped[In, Out any](items []In, convert func(In) Out) []Out {
 // caveats returns the warnings without which a report would mislead.
 func caveats(diags model.Diagnostics) (messages []string) {
 	for _, d := range diags {
-		if d.Caveat != "" {
+		if d.Caveat != "" && !slices.Contains(messages, d.Caveat) {
 			messages = append(messages, d.Caveat)
 		}
 	}

@@ -2,9 +2,12 @@ package bind
 
 import (
 	"path"
+	"strings"
 	"time"
 
+	"github.com/fleetc/fleetc/compiler/internal/value/decode"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 // TakeOver says what to do about an object that exists and was not delivered.
@@ -70,8 +73,34 @@ func (a Amount) Floor(total int) int {
 	return a.N * total / 100
 }
 
-// StagesAnnotation names the strategy by which each change to a placement is released.
-const StagesAnnotation = "fleetc.dev/stages"
+// stagesAnnotation names the strategy by which each change to a placement is released.
+const stagesAnnotation = "fleetc.dev/stages"
+
+// StagesOf returns the value of a placement's stages annotation. A near miss is an error,
+// since each change would then go out with no stage and no approval.
+func StagesOf(placement *model.Object, d *decode.Decoder) *model.Value {
+	metadata := placement.Root.Get("metadata")
+	for _, place := range []string{"annotations", "labels"} {
+		keys := metadata.Get(place)
+		if !keys.Is(model.Map) {
+			continue
+		}
+		for _, f := range keys.Fields {
+			isRight := place == "annotations" && f.Key == stagesAnnotation
+			if !isRight && resemblesStages(f.Key) {
+				d.Errorf(f.Value, "unknown-field", "%s under %s names no stages", f.Key, place).
+					Hintf("did you mean the annotation %s?", stagesAnnotation)
+			}
+		}
+	}
+	return metadata.Get("annotations", stagesAnnotation)
+}
+
+func resemblesStages(key string) bool {
+	domain, name, _ := strings.Cut(strings.ToLower(key), "/")
+	isOurs := strings.HasPrefix(domain, "fleetc") || words.Nearest(domain, []string{"fleetc.dev"}) != ""
+	return isOurs && (name == "stages" || words.Nearest(name, []string{"stages"}) != "")
+}
 
 // A Run is a staged update run as the sources have it.
 type Run struct {

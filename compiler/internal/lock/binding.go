@@ -45,6 +45,8 @@ type Binding struct {
 	Towards   string     `lock:"towards"`
 	Timers    Timers     `lock:"timers"`
 	Evictions []Eviction `lock:"evictions"`
+	// Absent holds the clusters that went down before the rolling update reached them.
+	Absent model.ClusterSet `lock:"absent"`
 	// Barred holds the clusters whose NoExecute taint outlasted its toleration.
 	Barred model.ClusterSet `lock:"barred"`
 	// Revision is the hash of the source objects under an External strategy, and

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"slices"
 	"time"
 
 	"github.com/fleetc/fleetc/model"
@@ -19,6 +20,8 @@ type Run struct {
 	Premise string           `lock:"premise"`
 	Stages  []Stage          `lock:"stages"`
 	Leaving model.ClusterSet `lock:"leaving"`
+	// Ill holds the clusters that were ill with the run's content when a dump last showed them.
+	Ill model.ClusterSet `lock:"ill"`
 	// Pending names the content to deliver, which is kept under .fleetc/objects.
 	Pending map[model.ID][]File `lock:"pending"`
 	// Sources is a hash of the objects and overrides that Pending was made from. It
@@ -60,6 +63,9 @@ type Stage struct {
 	Started  model.ClusterSet `lock:"started"`
 	Finished model.ClusterSet `lock:"finished"`
 }
+
+// Clusters returns those of the stage as a set, and leaves their order alone.
+func (s Stage) Clusters() model.ClusterSet { return model.NewClusterSet(slices.Clone(s.Order)...) }
 
 // A File is one variant of a pending object.
 type File struct {

@@ -156,6 +156,7 @@ func (e *estate) pass(id model.ID, b *bequest, heir model.ID, clusters model.Clu
 	e.heirs = append(e.heirs, succession{b.donor, heir, clusters})
 	from := e.in.Previous.Lock.Bindings[b.donor]
 	record.Paced = record.Paced || from.Paced
+	record.Absent = record.Absent.Union(from.Absent)
 	record.Withdrawn = slices.Concat(record.Withdrawn, from.Withdrawn)
 	record.Donors = append(record.Donors, b.donor)
 	for _, timer := range from.Timers {

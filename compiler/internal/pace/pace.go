@@ -83,6 +83,9 @@ type step struct {
 	// joining holds the clusters that join during a release, and get the last finished
 	// one. returning holds those that go back to that, and so need no turn.
 	joining, returning model.ClusterSet
+	// passedOver holds the clusters that are down before their turn in a release. They take
+	// it when they are back. One that goes down later may be the release's victim.
+	passedOver model.ClusterSet
 }
 
 // newStep returns a step that starts as a copy of from.

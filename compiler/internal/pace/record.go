@@ -14,6 +14,7 @@ type progress struct {
 	waiting   model.ClusterSet // as in lock.Binding
 	rolling   bool             // a rolling update is under way
 	towards   string
+	absent    model.ClusterSet // as in lock.Binding
 	timers    lock.Timers
 	withdrawn []lock.Withdrawn
 	revision  string
@@ -55,6 +56,7 @@ func (s *Step) record() *lock.Binding {
 		Ties:      s.Previous.Ties,
 		Paced:     s.rolling,
 		Towards:   s.towards,
+		Absent:    s.absent,
 		Timers:    slices.Concat(s.Timers, s.timers),
 		Evictions: s.Evictions,
 		Barred:    s.Barred,

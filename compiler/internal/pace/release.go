@@ -44,6 +44,7 @@ func (s *step) prepareRelease() *run {
 		resume(known, record)
 	}
 	s.returning = s.changing().Intersect(s.Targets).Filter(sameFiles(record.Pending, record.Released))
+	s.passedOver = s.Targets.Filter(isDown).Minus(started(record))
 	if len(record.Released) > 0 {
 		s.joining = s.Targets.Minus(holding).Minus(members(known))
 	}
@@ -139,7 +140,7 @@ func members(record *lock.Run) (clusters model.ClusterSet) {
 		return nil
 	}
 	for _, stage := range record.Stages {
-		clusters = clusters.Union(model.NewClusterSet(stage.Order...))
+		clusters = clusters.Union(stage.Clusters())
 	}
 	return clusters
 }
@@ -147,9 +148,10 @@ func members(record *lock.Run) (clusters model.ClusterSet) {
 // resume gives a release's new record the progress of its old one, stage by stage.
 func resume(known, next *lock.Run) {
 	next.Content = known.Content
+	next.Ill = known.Ill
 	for i := range next.Stages {
 		stage := &next.Stages[i]
-		clusters := model.NewClusterSet(stage.Order...)
+		clusters := stage.Clusters()
 		for _, old := range known.Stages {
 			stage.Started = stage.Started.Union(old.Started.Intersect(clusters))
 			stage.Finished = stage.Finished.Union(old.Finished.Intersect(clusters))
@@ -196,7 +198,7 @@ func (s *step) settleRelease(r *run) {
 		if !s.waitsForTurn(c) {
 			continue
 		}
-		released := s.rewind(c, r.record, r.record.Stages[i].Order)
+		released := s.rewind(c, r.record, r.record.Stages[i].Clusters())
 		r.record.Released = maps.Clone(r.record.Released)
 		for _, d := range released {
 			s.deliver(d.ID, d.Variants)

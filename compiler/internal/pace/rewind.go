@@ -14,14 +14,14 @@ import (
 // nil if that cannot be told. The sources of that release are gone, so it takes the cluster's
 // objects of today, and undoes what the new release changes for the others of its stage.
 // Those must all agree, or a cluster could get what was meant for another.
-func (s *step) rewind(c *model.Cluster, record *lock.Run, stage []*model.Cluster) (deliveries []*model.Delivery) {
+func (s *step) rewind(c *model.Cluster, record *lock.Run, stage model.ClusterSet) (deliveries []*model.Delivery) {
 	var released model.ClusterSet
 	for _, files := range record.Released {
 		for _, f := range files {
 			released = released.Union(f.Clusters)
 		}
 	}
-	peers := model.NewClusterSet(stage...).Intersect(released).Minus(s.joining)
+	peers := stage.Intersect(released).Minus(s.joining)
 	if len(peers) == 0 {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package pace
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -21,7 +20,7 @@ type census struct {
 	// lagging holds those of them on which all works, though with earlier content.
 	lagging model.ClusterSet
 	// For each that is not ready: why, and when that ends by itself.
-	reasons map[*model.Cluster]string
+	reasons reasons
 	timers  map[*model.Cluster]time.Time
 }
 
@@ -42,7 +41,11 @@ func (s *step) roll(preview bool) {
 		return
 	}
 	now := s.count(holding)
+	absent := s.findAbsent(changing, holding)
 	moving := s.move(changing, holding, now)
+	if len(moving.Intersect(holding).Minus(absent)) == 0 {
+		moving = moving.Union(s.moveInOutage(changing, holding, absent, now))
+	}
 	for _, c := range moving.Intersect(s.Targets) {
 		now.reasons[c] = "it gets the change in this render"
 		now.timers[c] = time.Time{}
@@ -59,6 +62,7 @@ func (s *step) roll(preview bool) {
 	waiting := changing.Minus(moving)
 	s.rolling = len(waiting) > 0
 	if s.rolling {
+		s.absent = absent
 		s.Pace = "by a rolling update, to " + words.Count(max(1, s.mayBeDown()), "cluster") + " at a time"
 		s.holdRolling(waiting, now, len(moving))
 	}
@@ -91,7 +95,7 @@ func (s *step) move(changing, holding model.ClusterSet, now census) model.Cluste
 	observed := stale.Filter(isObserved)
 	queue := slices.Concat(leaving, observed.Minus(now.failed))
 	doubtful := holding.Minus(now.ready).Filter(func(c *model.Cluster) bool {
-		return !c.Unobserved && c.Readiness == model.Ready
+		return !c.Unobserved && !isDown(c)
 	})
 	if len(observed)+len(doubtful) == 0 {
 		queue = append(queue, stale...)
@@ -139,7 +143,7 @@ func (s *step) untrackable() bool {
 }
 
 func (s *step) count(clusters model.ClusterSet) census {
-	n := census{reasons: map[*model.Cluster]string{}, timers: map[*model.Cluster]time.Time{}}
+	n := census{reasons: reasons{}, timers: map[*model.Cluster]time.Time{}}
 	for _, c := range clusters {
 		health := s.in.Observed.Health(s.Previous, c)
 		since, running := s.Previous.Timers.Since(settling, c)
@@ -160,6 +164,9 @@ func (s *step) count(clusters model.ClusterSet) census {
 			n.reasons[c] = "an object there is not taken over"
 		case health.State == model.Unknown && !c.Unobserved:
 			n.reasons[c] = health.Reason
+			if isDown(c) {
+				n.reasons[c] = "it is down"
+			}
 			if running {
 				n.timers[c] = since
 			}
@@ -175,11 +182,7 @@ func (s *step) count(clusters model.ClusterSet) census {
 
 func (s *step) holdRolling(waiting model.ClusterSet, now census, moved int) {
 	hold := model.Hold{Clusters: waiting, Reason: model.HeldRolling}
-	var notReady []string
 	for _, c := range s.in.Fleet.All {
-		if reason := now.reasons[c]; reason != "" {
-			notReady = append(notReady, fmt.Sprintf("%s (%s)", c.Name, reason))
-		}
 		if since := now.timers[c]; !since.IsZero() {
 			end := since.Add(s.Strategy.Rolling.Period)
 			if end.After(s.in.Now) && (hold.Until.IsZero() || end.Before(hold.Until)) {
@@ -188,8 +191,8 @@ func (s *step) holdRolling(waiting model.ClusterSet, now census, moved int) {
 		}
 	}
 	switch {
-	case len(notReady) > 0:
-		hold.WaitsFor = words.Some(notReady) + " to be ready"
+	case len(now.reasons) > 0:
+		hold.WaitsFor = now.reasons.String() + " to be ready"
 	case moved > 0:
 		hold.WaitsFor = "the next render"
 	default:

@@ -2,6 +2,7 @@ package pace
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
@@ -39,10 +40,26 @@ func (s *step) stage(active *run) {
 	}
 }
 
+// inStages names the stages, with the tasks that each has yet to pass.
 func inStages(stages []lock.Stage) string {
 	var names []string
 	for _, stage := range stages {
-		names = append(names, stage.Name)
+		var tasks []string
+		if stage.ApproveBefore {
+			tasks = append(tasks, "first an approval")
+		}
+		if stage.WaitSeconds > 0 {
+			wait := (time.Duration(stage.WaitSeconds) * time.Second).String()
+			tasks = append(tasks, "then a wait of "+strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(wait))
+		}
+		if stage.ApproveAfter {
+			tasks = append(tasks, "then an approval")
+		}
+		name := stage.Name
+		if len(tasks) > 0 {
+			name += " (" + strings.Join(tasks, ", ") + ")"
+		}
+		names = append(names, name)
 	}
 	return "stage by stage, to " + words.Some(names)
 }
@@ -57,10 +74,10 @@ func started(record *lock.Run) (clusters model.ClusterSet) {
 // advance returns what the run waits for, or "" when all its stages are through.
 func (s *step) advance(r *run, changing model.ClusterSet) (waitsFor string, until time.Time) {
 	running := r.spec.State == "Run"
-	if relapse := s.relapse(r.record); relapse != "" {
+	if ill := s.findIll(r.record, changing); len(ill) > 0 {
 		r.status.State = model.RunProgressing
 		s.pause(r.record, changing)
-		return relapse, until
+		return ill.String() + " to be available again", until
 	}
 	for i := range r.record.Stages {
 		stage := &r.record.Stages[i]
@@ -89,6 +106,10 @@ func (s *step) advance(r *run, changing model.ClusterSet) (waitsFor string, unti
 	if !running {
 		return "its state to be set to Run", until
 	}
+	if behind := s.passedOver.Intersect(changing).Minus(s.returning); len(behind) > 0 {
+		r.status.State = model.RunWaiting
+		return "the end of the outage of " + words.Clusters(behind), until
+	}
 	return "", until
 }
 
@@ -99,24 +120,28 @@ func (s *step) isThrough(r *run, changing model.ClusterSet) bool {
 	return r.isRelease() && len(ahead) == 0
 }
 
-// relapse says which clusters had finished their turn and are no longer available, or returns "".
-// A hub would not look at them again.
-func (s *step) relapse(record *lock.Run) string {
+// findIll notes which clusters have failed in their turn, or are no longer available after it.
+// It says why each of them is ill. Only a dump shows that one has recovered. A hub would go on
+// with the other clusters.
+func (s *step) findIll(record *lock.Run, changing model.ClusterSet) reasons {
 	if s.Placement.ReportOnly {
-		return ""
+		return nil
 	}
-	var ill []string
+	ill := reasons{}
 	for _, stage := range record.Stages {
-		for _, c := range stage.Finished.Minus(s.held) {
-			if health := s.in.Observed.Health(s.Previous, c); health.State == model.Unavailable && !health.Lagging {
-				ill = append(ill, fmt.Sprintf("%s (%s)", c.Name, health.Reason))
+		for _, c := range stage.Started.Minus(s.held).Minus(changing.Minus(stage.Finished)).Filter(isObserved) {
+			health := s.in.Observed.Health(s.Previous, c)
+			relapsed := stage.Finished.Has(c) && health.State == model.Unavailable && !health.Lagging
+			switch {
+			case health.Failed, relapsed:
+				ill[c] = health.Reason
+			case health.State == model.Unknown && record.Ill.Has(c):
+				ill[c] = "it was ill when a dump last showed it"
 			}
 		}
 	}
-	if len(ill) == 0 {
-		return ""
-	}
-	return words.Some(ill) + " to be available again"
+	record.Ill = ill.clusters().Union(record.Ill.Intersect(s.held))
+	return ill
 }
 
 // pause starts no further cluster, and has a timed wait begin again once all are well.
@@ -166,28 +191,38 @@ func (s *step) timedWait(stage *lock.Stage) (waitsFor string, until time.Time) {
 // update keeps up to MaxConcurrency clusters of the stage in progress, in order. A
 // cluster that does not become available keeps its slot.
 func (s *step) update(stage *lock.Stage, mayStart bool, changing model.ClusterSet) (waitsFor string, until time.Time) {
-	var busy []string
-	for _, c := range stage.Order {
-		hasTurn := stage.Started.Has(c) || (mayStart && len(busy) < stage.MaxConcurrency && !s.joining.Has(c))
-		if stage.Finished.Has(c) || !hasTurn {
-			continue
-		}
-		stage.Started = stage.Started.Union(model.ClusterSet{c})
+	busy := reasons{}
+	follow := func(c *model.Cluster) {
 		reason := s.unfinished(c, changing)
 		if c.Unobserved {
 			reason, until = s.settle(c, changing, until)
 		}
 		if reason != "" {
-			busy = append(busy, fmt.Sprintf("%s (%s)", c.Name, reason))
+			busy[c] = reason
 		} else {
 			stage.Finished = stage.Finished.Union(model.ClusterSet{c})
 		}
 	}
+	// A cluster that has joined may come before those that have the slots.
+	for _, c := range stage.Started.Minus(stage.Finished) {
+		follow(c)
+	}
+	for _, c := range stage.Order {
+		isNext := !stage.Started.Has(c) && !s.joining.Has(c) && !s.passedOver.Has(c)
+		if mayStart && isNext && len(busy) < stage.MaxConcurrency {
+			stage.Started = stage.Started.Union(model.ClusterSet{c})
+			follow(c)
+		}
+	}
+	left := stage.Clusters().Minus(stage.Finished)
+	onlyDownAreLeft := len(left.Minus(s.passedOver)) == 0
 	switch {
 	case len(busy) > 0:
-		return fmt.Sprintf("%s to be available in the stage %s", words.Some(busy), stage.Name), until
-	case len(stage.Finished) == len(stage.Order):
+		return fmt.Sprintf("%s to be available in the stage %s", busy, stage.Name), until
+	case len(left) == 0, onlyDownAreLeft && len(stage.Finished) > 0:
 		return "", until
+	case onlyDownAreLeft:
+		return fmt.Sprintf("the end of the outage of %s, since the stage %s has no other", words.Clusters(left), stage.Name), until
 	case mayStart:
 		return "the next render, in which the clusters that have joined take their turn", until
 	default:

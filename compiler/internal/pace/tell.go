@@ -2,10 +2,35 @@ package pace
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/fleetc/fleetc/model"
 	"github.com/fleetc/fleetc/model/words"
 )
+
+// reasons says why each of some clusters is waited for.
+type reasons map[*model.Cluster]string
+
+func (r reasons) clusters() model.ClusterSet {
+	return model.NewClusterSet(slices.Collect(maps.Keys(r))...)
+}
+
+// String gives each reason once, after the clusters that share it.
+func (r reasons) String() string {
+	var parts []string
+	sharing := map[string][]string{}
+	for _, c := range r.clusters() {
+		if sharing[r[c]] == nil {
+			parts = append(parts, r[c])
+		}
+		sharing[r[c]] = append(sharing[r[c]], c.Name)
+	}
+	for i, reason := range parts {
+		parts[i] = fmt.Sprintf("%s (%s)", words.First(sharing[reason], 3), reason)
+	}
+	return words.Some(parts)
+}
 
 // Tell says, in one note, what the rollouts hold back and what stays along with that.
 func (r *Result) Tell(diags *model.Diagnostics) {
@@ -31,6 +56,9 @@ func (r *Result) Tell(diags *model.Diagnostics) {
 		return
 	}
 	note := diags.Notef(model.Pos{}, "held", "later renders have more for %s", words.Clusters(held))
+	if slices.ContainsFunc(r.Steps, (*Step).waitsAtGate) {
+		note.Hintf("to approve a stage, run `fleetc approve` and commit what it writes")
+	}
 	const shown = 10
 	for _, line := range lines[:min(shown, len(lines))] {
 		note.See(model.Pos{}, "%s", line)
@@ -38,4 +66,8 @@ func (r *Result) Tell(diags *model.Diagnostics) {
 	if len(lines) > shown {
 		note.See(model.Pos{}, "and %d more, which fleetc status lists", len(lines)-shown)
 	}
+}
+
+func (s *Step) waitsAtGate() bool {
+	return slices.ContainsFunc(s.Runs, func(run *model.Run) bool { return run.Gate != nil })
 }

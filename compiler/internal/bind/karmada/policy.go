@@ -86,7 +86,7 @@ func (h *hub) readPolicy(o *model.Object, diags *model.Diagnostics) *policy {
 		}
 	}
 	p.noteIgnored()
-	if stages := o.Root.Get("metadata", "annotations", bind.StagesAnnotation); !stages.Absent() {
+	if stages := bind.StagesOf(o, r.d); !stages.Absent() {
 		r.d.Errorf(stages, "unsupported", "a %s places each object on its own, and so cannot release them in stages", o.Kind).
 			Hintf("deliver them as an app with stages, or by a KubeFleet placement")
 	}

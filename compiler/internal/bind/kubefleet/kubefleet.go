@@ -95,7 +95,7 @@ func Bind(in *bind.Input, diags *model.Diagnostics) *bind.Result {
 	selectable := hubs.NewIndex(in.Catalog)
 	placements := parallel.Map(docs.placements, diags, func(o *model.Object, diags *model.Diagnostics) *placement {
 		p := readPlacement(in, o, diags)
-		if stages := o.Root.Get("metadata", "annotations", bind.StagesAnnotation); !stages.Absent() {
+		if stages := bind.StagesOf(o, p.d); !stages.Absent() {
 			p.strategy.Release = staging.release(p.placement.ID, stages, p.d)
 		}
 		if !p.d.Failed() {

@@ -87,6 +87,10 @@ func (s staging) release(placement model.ID, strategy *model.Value, d *decode.De
 	if placement.Namespace == "" {
 		kind = "Cluster" + kind
 	}
+	if _, exists := s.strategies[scopedName{placement.Namespace, strategy.AsString()}]; exists {
+		d.Errorf(strategy, "invalid-run", "the %s %s cannot be used until its errors are mended", kind, strategy)
+		return nil
+	}
 	var names []string
 	for known := range s.strategies {
 		if known.namespace == placement.Namespace {
@@ -94,7 +98,7 @@ func (s staging) release(placement model.ID, strategy *model.Value, d *decode.De
 		}
 	}
 	slices.Sort(names)
-	d.Errorf(strategy, "invalid-run", "there is no valid %s named %s", kind, strategy).Hint = cmp.Or(
+	d.Errorf(strategy, "invalid-run", "there is no %s named %s", kind, strategy).Hint = cmp.Or(
 		words.Suggest(strategy.AsString(), names),
 		"write one in the inventory's file, or in a folder that is listed under sources")
 	return nil
