@@ -32,8 +32,9 @@ func (m merger) value(dest, patch *model.Value, s schema) *model.Value {
 	if dest.Absent() {
 		shape = patch
 	}
+	alike := patch == nil || patch.Type == shape.Type || (isScalar(patch) && isScalar(shape))
 	switch {
-	case patch != nil && patch.Type != shape.Type && !(isScalar(patch) && isScalar(shape)):
+	case !alike:
 		refuse(patch.Pos)
 	case shape.Type == model.Map:
 		return m.fields(dest, patch, s)

@@ -18,7 +18,8 @@ func (m merger) list(dest, patch *model.Value, s schema) *model.Value {
 		}
 		if word == "delete" {
 			return nil
-		} else if word == "replace" {
+		}
+		if word == "replace" {
 			dest = nil
 		}
 	}

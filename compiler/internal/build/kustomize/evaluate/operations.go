@@ -47,7 +47,7 @@ func readPointer(v *model.Value, key string) []string {
 // readJSON returns a value as it is once it has been through JSON, and printed.
 func readJSON(v *model.Value) *model.Value {
 	for _, f := range v.Fields {
-		checkJSONKey(f.Key, v.Pos)
+		checkKey(f.Key, v.Pos)
 	}
 	switch {
 	case !isScalar(v):
@@ -61,12 +61,6 @@ func readJSON(v *model.Value) *model.Value {
 		decline(v.Pos, "JSON may round this number")
 	}
 	return new(reader).word(&model.Value{Type: v.Type, Text: v.Text, Pos: v.Pos})
-}
-
-func checkJSONKey(key string, at model.Pos) {
-	if isOddKey(key) {
-		decline(at, "a key is not a plain string")
-	}
 }
 
 // applyOperations applies a JSON patch. Under patches it may rename its targets, and
@@ -161,7 +155,7 @@ func (op operation) edit(v *model.Value, path []string, verb string, value *mode
 	case verb == "remove":
 		return v.Without(key)
 	}
-	checkJSONKey(key, op.pos)
+	checkKey(key, op.pos)
 	return v.With(value, key) // the library lets replace add a key too
 }
 

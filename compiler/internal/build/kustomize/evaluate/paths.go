@@ -92,7 +92,8 @@ func (s *search) walk(v *model.Value, path []string) *model.Value {
 		child := v.Get(part)
 		if child == nil && !s.create {
 			return v
-		} else if child == nil {
+		}
+		if child == nil {
 			checkNewKey(part, s.at)
 		}
 		return withField(v, part, s.walk(child, path[1:]))

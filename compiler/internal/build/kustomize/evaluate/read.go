@@ -66,7 +66,7 @@ func (r *reader) value(v *model.Value) *model.Value {
 // asRewritten reads a value that is written out so as to mean the same to every reader.
 func (r *reader) asRewritten(v *model.Value) *model.Value {
 	for _, f := range v.Fields {
-		checkJSONKey(f.Key, v.Pos)
+		checkKey(f.Key, v.Pos)
 	}
 	if v.Style&model.Irregular != 0 {
 		v = restyled(v, 0)
@@ -142,9 +142,7 @@ func (r *reader) word(v *model.Value) *model.Value {
 func (r *reader) keys(m *model.Value) *model.Value {
 	out := m
 	for _, f := range m.Fields {
-		if isOddKey(f.Key) {
-			decline(m.KeyPos(f.Key), "a key is not a plain string")
-		}
+		checkKey(f.Key, m.Pos)
 		if !needsQuotes(f.Key) {
 			continue
 		}

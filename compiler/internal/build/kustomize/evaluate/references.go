@@ -208,7 +208,8 @@ func (m *mender) choose(candidates []*object, withNamespace bool, at model.Pos) 
 
 func (m *mender) fits(o *object) bool {
 	wasOfType := func(gvk *resid.Gvk) bool { return o.hadID(func(id resid.ResId) bool { return id.IsSelected(gvk) }) }
-	if !wasOfType(m.reference.to) || !(m.sharesScope(o) || o.id.Kind == "ServiceAccount") {
+	inScope := m.sharesScope(o) || o.id.Kind == "ServiceAccount"
+	if !inScope || !wasOfType(m.reference.to) {
 		return false
 	}
 	group := m.referrer.root.Get("roleRef", "apiGroup")

@@ -197,12 +197,15 @@ func (c *copying) copyTree(o *object) *model.Value {
 	})
 }
 
+// newField is a scalar as the library creates it for a target.
+var newField = &model.Value{Type: model.String, Style: untagged}
+
 // setScalar gives a field, which is nil if it is new, the source's text. The field keeps
 // its own tag and quotes, so that the source's type does not count.
 func (c *copying) setScalar(o *object, old, options *model.Value, at model.Pos) *model.Value {
 	now := c.owner.written(c.value)
 	if old == nil {
-		old = &model.Value{Type: model.String, Style: untagged}
+		old = newField
 	}
 	if delimiter := text(options, "delimiter"); delimiter != "" {
 		parts := strings.Split(o.written(old), delimiter)
@@ -229,32 +232,31 @@ func (c *copying) setScalar(o *object, old, options *model.Value, at model.Pos) 
 
 // retext returns old with another text, or nil if there is no telling what that means.
 func (o *object) retext(old *model.Value, text string, at model.Pos) *model.Value {
+	if !isScalar(old) || old.Style&(mistagged|model.Irregular) != 0 {
+		return nil
+	}
 	word := parsePlain(text, at)
-	isNew := old.Pos == model.Pos{} && old.Text == ""
-	isBare := old.Style&untagged != 0
-	switch {
-	case !isScalar(old) || old.Style&(mistagged|model.Irregular) != 0:
-		return nil
-	case isBare && (isNew || !o.throughJSON) && old.Style&(model.Quoted|unsure) == 0 && word != nil:
-		word.Style = untagged
-		return word
-	case isBare && needsQuotes(text) && old.Style&model.Quoted == 0:
-		if !isOldBoolean(text) {
-			return nil
-		}
-	case isBare && old.Type != model.String && o.throughJSON:
-		return nil
-	case !isBare && old.Type != model.String:
+	hasTag := old.Style&untagged == 0
+	if hasTag && old.Type != model.String {
 		if word == nil || word.Type != old.Type || parsePlain(o.written(old), at) == nil {
 			return nil
 		}
 		return word
 	}
-	v := newString(text, at)
-	v.Style = old.Style&(untagged|model.Folded) | o.quoting(old)
-	if isBare && plainTag(text) != kyaml.NodeTagString && o.quoting(old) != model.Quoted {
+	// A JSON patch gives a tag to all that the object had by then.
+	mayHaveTag := o.throughJSON && old != newField
+	switch {
+	case hasTag:
+	case word != nil && !mayHaveTag && old.Style&(model.Quoted|unsure) == 0:
+		word.Style = untagged
+		return word
+	case mayHaveTag && old.Type != model.String:
+		return nil
+	case plainTag(text) != kyaml.NodeTagString && o.quoting(old) != model.Quoted:
 		return nil
 	}
+	v := newString(text, at)
+	v.Style = old.Style&(untagged|model.Folded) | o.quoting(old)
 	checkFolding(v)
 	return v
 }

@@ -67,14 +67,17 @@ func newUntagged(text string, at model.Pos) *model.Value {
 
 // checkNewKey declines a key that the library would add without the quotes it needs.
 func checkNewKey(key string, at model.Pos) {
-	if isOddKey(key) || (needsQuotes(key) && !isOldBoolean(key)) {
+	checkKey(key, at)
+	if needsQuotes(key) && !isOldBoolean(key) {
 		decline(at, "a key is not a plain string")
 	}
 }
 
-// isOddKey reports whether a key may be mistaken even in quotes.
-func isOddKey(key string) bool {
-	return key == "" || key == "<<" || strings.Contains(key, "\n") || hasOddCharacter(key)
+// checkKey declines a key that may be mistaken even in quotes.
+func checkKey(key string, at model.Pos) {
+	if key == "" || key == "<<" || strings.Contains(key, "\n") || hasOddCharacter(key) {
+		decline(at, "a key is not a plain string")
+	}
 }
 
 // parsePlain returns the whole number or boolean that a text spells in the usual way, or nil.
@@ -176,9 +179,10 @@ func (o *object) asStrings(m *model.Value) *model.Value {
 		if v.Type == model.String && v.Style&(model.Irregular|untagged|mistagged) == 0 {
 			return v
 		}
-		if spelling, ok := o.spellings[v]; ok && !o.throughJSON {
+		switch spelling, known := o.spellings[v]; {
+		case known && !o.throughJSON:
 			return newString(spelling, v.Pos)
-		} else if ok && v.Type == model.String {
+		case known && v.Type == model.String:
 			return newString(v.Text, v.Pos)
 		}
 		return newString(o.written(v), v.Pos)

@@ -113,7 +113,7 @@ func (s *set) setReplicas(entry *model.Value, specs types.FsSlice) {
 	for j, spec := range specs {
 		wanted := func(id resid.ResId) bool { return id.Name == name && id.IsSelected(&spec.Gvk) }
 		for i, o := range s.objects {
-			if !o.hasName(name) || !(wanted(o.id) || o.hadID(wanted)) {
+			if !o.hasName(name) || (!wanted(o.id) && !o.hadID(wanted)) {
 				continue
 			}
 			found = true
