@@ -72,6 +72,8 @@ type explanation struct {
 	Edits      []*explainedEdit      `json:"edits,omitempty"`
 	Withheld   []explainedAbsence    `json:"withheld,omitempty"`
 	Removals   []explainedAbsence    `json:"removals,omitempty"`
+
+	buildsEdit bool // kustomizations change the objects of a placement, for which no BuildEdits are listed
 }
 
 type subjectRole string

@@ -28,7 +28,7 @@ type explainedFallback struct {
 }
 
 // addBuilds adds how kustomizations made the delivered objects. Without edits it adds
-// only where they fell back.
+// only where they fell back, and whether they change anything.
 func (e *explainer) addBuilds(b *model.Binding, deliveries []*model.Delivery, edits bool) {
 	var histories []model.History
 	clusters := map[model.History][]string{}
@@ -52,6 +52,8 @@ func (e *explainer) addBuilds(b *model.Binding, deliveries []*model.Delivery, ed
 			e.addFallback(reason, fileLine(at), clusters[h])
 		} else if edits {
 			e.addBuildEdits(h.Edits(), secret.Redactor{Known: b.Secrets}, clusters[h])
+		} else if !e.buildsEdit {
+			e.buildsEdit = len(h.Edits()) > 0
 		}
 	}
 }

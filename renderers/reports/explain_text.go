@@ -244,7 +244,10 @@ func (t *explainText) edits() {
 		t.line(cyan, "  %s, by %s", edit.Path, withSource(edit.Policy.String(), edit.Policy.Source))
 		t.values(edit.Values)
 	}
-	if len(t.facts.Edits)+len(t.facts.BuildEdits)+len(t.facts.Fallbacks) == 0 && len(t.facts.Clusters) > 0 {
+	if t.facts.buildsEdit {
+		t.line("", "")
+		t.line("", "Kustomizations change its objects. To see how, explain one of those.")
+	} else if len(t.facts.Edits)+len(t.facts.BuildEdits)+len(t.facts.Fallbacks) == 0 && len(t.facts.Clusters) > 0 {
 		t.line("", "")
 		t.line("", "No rule changes a field in this render.")
 	}

@@ -90,8 +90,14 @@ func placed(v, written *model.Value, near model.Pos) *model.Value {
 		}
 	}
 	out.Items = slices.Clone(v.Items)
+	named := map[string]*model.Value{} // a patch moves the items that it names
+	for _, item := range written.AsList() {
+		if name := text(item, "name"); name != "" {
+			named[name] = item
+		}
+	}
 	for i, item := range v.Items {
-		var counterpart *model.Value
+		counterpart := named[text(item, "name")]
 		if len(written.AsList()) == len(v.Items) && written.Items[i].Get("name").Equal(item.Get("name")) {
 			counterpart = written.Items[i]
 		}

@@ -140,7 +140,18 @@ func (files tree) compare(t testing.TB) outcome {
 	case (remarks == "") != (len(got.Remarks) == 0):
 		return outcome{true, fmt.Sprintf("the library remarks %q, and the evaluator %q", remarks, got.Remarks)}
 	}
-	return outcome{true, difference(want, got)}
+	return outcome{true, difference(want, got) + editsWithoutLines(got)}
+}
+
+func editsWithoutLines(got *evaluate.Result) (found string) {
+	for _, o := range got.Objects {
+		for _, edit := range o.History.Edits() {
+			if edit.Pos.Line == 0 {
+				found += fmt.Sprintf("%s, by %s, has no line\n", edit.Path, edit.By)
+			}
+		}
+	}
+	return found
 }
 
 // asCharts names a file that has a tree's resources taken as if they came out of charts.

@@ -80,8 +80,18 @@ func (s *set) applyOperations(operations []operation, target *selector, mayRenam
 			}
 			o.throughJSON = true
 			o.linked = nil
+			recorded := o.root
 			for _, op := range operations {
+				if op.value != nil {
+					o.root = op.apply(o)
+					continue
+				}
+				// With no value to tell its line, it is a step of its own.
+				s.record(o, cause{"the patch", at}, recorded)
+				recorded = o.root
 				o.root = op.apply(o)
+				s.record(o, cause{"the patch", op.pos}, recorded)
+				recorded = o.root
 			}
 			if !o.root.Get("metadata").Is(model.Map) {
 				refuse(at)

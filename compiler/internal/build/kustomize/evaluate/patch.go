@@ -198,6 +198,7 @@ func retargeted(m, target *object) *object {
 type permissions struct{ name, kind bool }
 
 func (s *set) mergeInto(i int, m *object, allowed permissions) {
+	earlier := s.objects[i].history
 	s.edit(i, cause{"the patch", m.root.Pos}, func(o *object) {
 		if (o.doubts|m.doubts)&schemaComment != 0 {
 			decline(m.root.Pos, "this patch or its target has a comment that may be a schema")
@@ -234,6 +235,9 @@ func (s *set) mergeInto(i int, m *object, allowed permissions) {
 			o.restore(before, "metadata", "namespace")
 		}
 	})
+	if o := s.objects[i]; o != nil && o.history != earlier {
+		o.history.patch = m.root
+	}
 }
 
 // restore gives a field the value that it had in an earlier root.

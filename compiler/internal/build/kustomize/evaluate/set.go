@@ -146,7 +146,11 @@ func (s *set) edit(i int, by cause, step func(*object)) {
 	}
 	if o.root != old.root {
 		o.identify()
-		o.history = &change{earlier: old.history, by: by, component: s.component, before: old.root, after: o.root}
+		before := old.root
+		if o.history != old.history { // the step has recorded a part itself
+			before = o.history.after
+		}
+		s.record(o, by, before)
 		s.renamed = s.renamed || o.id != old.id
 	}
 	s.objects[i] = new(*o)
