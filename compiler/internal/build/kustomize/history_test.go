@@ -95,7 +95,7 @@ func TestFallbackFindsAnItemThatMoved(t *testing.T) {
 	defer builder.Close()
 	documents := builder.documents(t, Target{Repo: files.open(t), Dir: "top"}, new(model.Diagnostics))
 	side := documents[0].Root.Get("spec", "containers").Items[1]
-	if got := side.Get("image").Pos.String(); got != "top/pod.yaml:11:12" {
+	if got := side.Get("image").Pos.String(); got != "/top/pod.yaml:11:12" {
 		t.Errorf("the image of %s is at %s", side.Get("name"), got)
 	}
 }
