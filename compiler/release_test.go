@@ -219,11 +219,15 @@ func TestAReleaseWaitsForAClusterThatWentDownWithIt(t *testing.T) {
 func TestARollingUpdateGoesOnInAnOutage(t *testing.T) {
 	f := rolling(t, 5, "maxUnavailable: 2").sync().outageOf("c1", "c2").edit("apps", "web:v1", "web:v2")
 	f.render().render().has(webID, version, "c1=v1 c2=v1 c3=v2 c4=v1 c5=v1")
+	pace, waitsFor := f.plan.Placements[0].Bindings[0].Pace, f.hold().WaitsFor
+	if !strings.Contains(pace, "1 cluster at a time") || strings.Contains(waitsFor, "c1") {
+		t.Errorf("it goes %s, and waits for %s", pace, waitsFor)
+	}
 	f.sync("c3").tamper("c3", webID, sick).render().has(webID, version, "c1=v1 c2=v1 c3=v2 c4=v1 c5=v1")
 	f.sync("c3").render().has(webID, version, "c1=v1 c2=v1 c3=v2 c4=v2 c5=v1")
 
 	// The update may be what took this one down.
-	f.outageOf("c4").render().render().has(webID, version, "c1=v1 c2=v1 c3=v2 c4=v2 c5=v1").waitsFor("c1, c2, c4 (it is down)")
+	f.outageOf("c4").render().render().has(webID, version, "c1=v1 c2=v1 c3=v2 c4=v2 c5=v1").waitsFor("c4 (it is down)")
 	f.edit("clusters", " ready: false,", "").settled().has(webID, version, "c1=v2 c2=v2 c3=v2 c4=v2 c5=v2")
 }
 

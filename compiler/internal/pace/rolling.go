@@ -63,7 +63,13 @@ func (s *step) roll(preview bool) {
 	s.rolling = len(waiting) > 0
 	if s.rolling {
 		s.absent = absent
-		s.Pace = "by a rolling update, to " + words.Count(max(1, s.mayBeDown()), "cluster") + " at a time"
+		s.Pace = "by a rolling update, to " + words.Count(max(1, s.mayBeDown()-len(absent)), "cluster") + " at a time"
+		// The update does not wait for the absent ones while it has others to wait for.
+		if len(now.reasons.clusters().Minus(absent)) > 0 {
+			for _, c := range absent {
+				delete(now.reasons, c)
+			}
+		}
 		s.holdRolling(waiting, now, len(moving))
 	}
 }
