@@ -30,6 +30,13 @@ func DiffSources(ctx context.Context, sources *model.Sources, base Base, previou
 	if base.Sources != nil {
 		beside.Go(func() { basePlan, baseErr = Compile(ctx, base.Sources, previous, baseOpts) })
 	}
+	if makesUpValues(sources) {
+		// What no output has yet would otherwise be made up twice, and count as a change.
+		beside.Wait()
+		if basePlan != nil && basePlan.Tree != nil {
+			opts.drafted = basePlan.Tree.Folders()
+		}
+	}
 	plan, err := Rehearse(ctx, sources, previous, opts)
 	beside.Wait()
 	if err != nil || base.Sources == nil {
@@ -54,6 +61,20 @@ func DiffSources(ctx context.Context, sources *model.Sources, base Base, previou
 		}
 	}
 	return namedDiff(ctx, against, plan, basePlan.Tree, nil)
+}
+
+// makesUpValues reports whether an app has values that its chart makes up.
+func makesUpValues(sources *model.Sources) bool {
+	for _, app := range sources.Apps {
+		for _, entry := range app.Entries {
+			for _, build := range entry.Builds {
+				if slices.ContainsFunc(build.Documents, func(d model.Document) bool { return len(d.MadeUp) > 0 }) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // sameObjects reports whether two trees in memory give each cluster the same, in whichever units.

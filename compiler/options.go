@@ -51,6 +51,8 @@ type Options struct {
 	Finish  []string // placements whose rolling update or release ends now
 	// Ahead asks a preview for the output once every rollout has ended, in place of the next one.
 	Ahead bool
+
+	drafted *model.Dir // see read.Inputs
 }
 
 // DefaultMaxAge is how old a dump may be unless the options say otherwise.
@@ -64,7 +66,14 @@ func NewOptions(config model.Config) Options {
 }
 
 func (o Options) reading() read.Options {
-	return read.Options{Dumps: o.Dumps, Now: o.Now, MaxAge: cmp.Or(o.MaxAge, DefaultMaxAge), Rollout: o.Rollout, Without: o.Without}
+	return read.Options{
+		Dumps:   o.Dumps,
+		Now:     o.Now,
+		MaxAge:  cmp.Or(o.MaxAge, DefaultMaxAge),
+		Rollout: o.Rollout,
+		Without: o.Without,
+		Drafted: o.drafted,
+	}
 }
 
 func (o Options) guarding(n names, forced map[model.ID]model.ClusterSet) guard.Options {

@@ -283,7 +283,7 @@ func TestVendorDependencies(t *testing.T) {
 	u.expect("vendored", "other-1.1.0", "own-1.0.0")
 	tree{"fleetc.yaml": appsConfig + "- {name: own, chart: own, values: [{size: 1}]}\n"}.write(t, ".")
 	u.expect("against the schema",
-		"cannot render the chart own: the values do not meet the schema of own: - at '/size': got number, want string")
+		"the value size does not meet the schema of the chart own: got number, want string")
 }
 
 func TestVendorByTagAndDigest(t *testing.T) {

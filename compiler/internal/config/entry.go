@@ -33,10 +33,10 @@ type writtenEntry struct {
 	Flux       writtenFlux    `field:"flux"`
 	ArgoCD     writtenArgoCD  `field:"argocd"`
 
-	ReleaseName     string `field:"releaseName"`
-	SkipCRDs        bool   `field:"skipCrds"`
-	Generated       string `field:"generated"`
-	CreateNamespace *bool  `field:"createNamespace"`
+	ReleaseName     string       `field:"releaseName"`
+	SkipCRDs        bool         `field:"skipCrds"`
+	Generated       *model.Value `field:"generated"`
+	CreateNamespace *bool        `field:"createNamespace"`
 }
 
 // An Entry is an item of apps.
@@ -135,11 +135,11 @@ func (r reader) appSettings(w writtenEntry) model.AppSettings {
 }
 
 func (r reader) keepsGenerated(w writtenEntry) bool {
-	if w.Has("generated") && w.Generated != "keep" {
+	if w.Has("generated") && w.Generated.AsString() != "keep" {
 		r.d.Errorf(w.At("generated"), "invalid-value", "generated can only be keep").
 			Hintf("leave it out to have a value that a chart makes up be an error")
 	}
-	return w.Generated == "keep"
+	return w.Generated.AsString() == "keep"
 }
 
 func (r reader) expression(w writtenEntry, key, text string) *substitute.Expression {

@@ -69,6 +69,7 @@ func newRelease(app *apps.App, c *config.Chart, vars *fleet.Variables, diags *mo
 		app.Chosen = append(app.Chosen, c.Version.Names...)
 	}
 	if c.ReleaseName != nil {
+		release.NamePos = c.ReleaseName.Pos
 		release.Name, _ = c.ReleaseName.Fill(vars.Lookup, diags)
 		app.Chosen = append(app.Chosen, c.ReleaseName.Names...)
 	}

@@ -198,13 +198,14 @@ func (a *app) deliver(hubs *bind.Result, made namespaces, definitions *catalog.D
 	slices.SortStableFunc(d.Objects, func(x, y *model.Object) int { return x.Compare(y.ID) })
 
 	for _, o := range d.Objects {
+		isMade := o == ownNamespaces[o.Name]
 		item := override.Item{
 			Object:   o,
 			Clusters: d.Targets,
 			Stored:   cmp.Or(kept[o], o.Root),
 			Claimed:  true, // so that a patch of either dialect can add a first label
 			Finish:   kubefleet.FinishPlain,
-			Keep:     a.paced != nil && a.borrowed.Keeps(),
+			Keep:     isMade || (a.paced != nil && a.borrowed.Keeps()),
 		}
 		if len(gets[o]) < len(d.Targets) {
 			item.Clusters = model.NewClusterSet(gets[o]...)

@@ -1,6 +1,7 @@
 package apps
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"maps"
@@ -44,11 +45,15 @@ func (a *app) keepGenerated(objects []*model.Object, c *model.Cluster, roots map
 	k := keeper{kept: map[string]string{}}
 	var fields []*madeUpField
 	for _, o := range objects {
+		if len(o.MadeUp) == 0 {
+			continue
+		}
+		before := a.delivered(o, objects, c, diags)
 		for _, madeUp := range o.MadeUp {
-			before := a.in.Previous.Root(a.in.Previous.File(o.ID, c))
 			fields = append(fields, k.match(o, madeUp, counterparts(before, o.Root, madeUp.Path)))
 		}
 	}
+	var certificates chain
 	for _, f := range fields {
 		text, ok := k.settle(f)
 		if !ok {
@@ -57,9 +62,17 @@ func (a *app) keepGenerated(objects []*model.Object, c *model.Cluster, roots map
 				Hintf("set it in the chart's values; the output has the one that each cluster got")
 			continue
 		}
+		certificates.add(f, text)
 		value := *pointer.Get(f.object.Root, f.Path)
 		value.Text = text
 		roots[f.object] = pointer.With(cmp.Or(roots[f.object], f.object.Root), f.Path, &value)
+	}
+	if added, kept := certificates.broken(); added != nil {
+		diags.Errorf(added.Samples[0].Pos, "unstable-chart", "%s of %s would get a new certificate, which does not fit the one that is kept",
+			added.Field(), added.object.ID).About(a.ID).
+			See(kept.Samples[0].Pos, "%s of %s is kept", kept.Field(), kept.object.ID).
+			Hintf("set the certificates in the chart's values;\n" +
+				"or, to renew them all, delete the app's certificates and keys from its files in the output, and render with --overwrite")
 	}
 }
 
@@ -151,6 +164,11 @@ func (k keeper) note(fresh, kept string) {
 		encode := base64.StdEncoding.EncodeToString
 		k.kept[fresh] = kept
 		k.kept[encode([]byte(fresh))] = encode([]byte(kept))
+	}
+	// A webhook has its authority in base64, and a Secret's data is compared without.
+	plainFresh, _ := base64.StdEncoding.DecodeString(fresh)
+	if plainKept, err := base64.StdEncoding.DecodeString(kept); err == nil && bytes.HasPrefix(plainFresh, []byte("-----BEGIN ")) {
+		k.kept[string(plainFresh)] = string(plainKept)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/bind"
 	"github.com/fleetc/fleetc/compiler/internal/kube/kinds"
-	"github.com/fleetc/fleetc/compiler/internal/kube/mark"
 	"github.com/fleetc/fleetc/model"
 )
 
@@ -100,11 +99,11 @@ func (n namespaces) lacking(name string, clusters model.ClusterSet) model.Cluste
 	return clusters.Minus(n[name])
 }
 
-// newNamespace returns one that is never pruned, since others may have put objects into it.
+// newNamespace returns one for an app to deliver with the keep marks, since others may put objects into it.
 func newNamespace(name string, at model.Pos) *model.Object {
 	root := (&model.Value{Type: model.Map, Pos: at}).
 		With(model.NewString("v1"), "apiVersion").
 		With(model.NewString("Namespace"), "kind").
 		With(&model.Value{Type: model.String, Text: name, Pos: at}, "metadata", "name")
-	return model.NewObject(mark.Keep(root))
+	return model.NewObject(root)
 }

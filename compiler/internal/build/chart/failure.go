@@ -24,10 +24,13 @@ func (c *Chart) reportStop(err error, release Release, diags *model.Diagnostics)
 // reportFailure reports an error of Helm's: in a template if it names one, and
 // else where the release is written.
 func (c *Chart) reportFailure(result *helm.Result, release Release, diags *model.Diagnostics) {
-	if c.reportSyntax(result.Failure, diags) {
+	for _, v := range result.Violations {
+		c.reportViolation(v, release, diags)
+	}
+	if len(result.Violations) > 0 || c.reportSyntax(result.Failure, diags) {
 		return
 	}
-	message := brief(secret.Redactor{Known: release.Secrets()}.Message(result.Failure))
+	message := brief(secret.Redactor{Known: release.Secrets()}.Message(lastFrame(result.Failure)))
 	at := result.FailedAt
 	if at == nil {
 		diags.Errorf(release.Pos, "helm", "cannot render the chart %s: %s", c.repo.Show(c.root), message)
@@ -38,8 +41,18 @@ func (c *Chart) reportFailure(result *helm.Result, release Release, diags *model
 		See(release.Pos, "the chart is named here")
 }
 
+// lastFrame drops the templates that only included the one that failed. A chart has up to a
+// dozen, and they would stand before the cause.
+func lastFrame(failure string) string {
+	const call = "error calling include:"
+	if i := strings.LastIndex(failure, call); i >= 0 {
+		return failure[i+len(call):]
+	}
+	return failure
+}
+
 // brief returns an error as one line. Of a long one it keeps the start, and the end,
-// which has the cause: a helper that includes itself leaves a thousand frames between.
+// which has the cause: a value that is its own template leaves a thousand frames between.
 func brief(message string) string {
 	const head, tail = 300, 500
 	message = strings.Join(strings.Fields(message), " ")

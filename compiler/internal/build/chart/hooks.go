@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetc/fleetc/compiler/internal/kube/mark"
 	"github.com/fleetc/fleetc/model"
+	"github.com/fleetc/fleetc/model/words"
 )
 
 const (
@@ -20,7 +21,8 @@ const (
 var (
 	installEvents = []string{"pre-install", "post-install"}
 	upgradeEvents = []string{"pre-upgrade", "post-upgrade"}
-	otherEvents   = []string{"pre-delete", "post-delete", "pre-rollback", "post-rollback", "test", "test-success"}
+	removalEvents = []string{"pre-delete", "post-delete", "pre-rollback", "post-rollback"}
+	knownEvents   = slices.Concat(installEvents, upgradeEvents, removalEvents, []string{"test", "test-success"})
 )
 
 // A hook is the events at which Helm makes an object. It is nil for one that is no hook.
@@ -42,16 +44,29 @@ func (h hook) runsAt(events []string) bool {
 // isDelivered reports whether this is a hook that Helm makes at an install or upgrade. An
 // agent would make any other at once, and so run a chart's tests, or its cleanup, on a live cluster.
 func (h hook) isDelivered() bool {
-	// Helm drops the whole hook for an event that it does not know, such as crd-install.
-	known := slices.Concat(installEvents, upgradeEvents, otherEvents)
-	hasUnknown := slices.ContainsFunc(h, func(event string) bool { return !slices.Contains(known, event) })
-	return !hasUnknown && (h.runsAt(installEvents) || h.runsAt(upgradeEvents))
+	return h.unknown() < 0 && (h.runsAt(installEvents) || h.runsAt(upgradeEvents))
 }
 
+// unknown returns the index of an event that Helm does not know, such as crd-install, or -1.
+// Helm drops the whole hook for it.
+func (h hook) unknown() int {
+	return slices.IndexFunc(h, func(event string) bool { return !slices.Contains(knownEvents, event) })
+}
+
+// noteLeftOut speaks of a hook that is not delivered. It passes over a test, which no
+// release of Helm's runs either.
 func (h hook) noteLeftOut(root *model.Value, diags *model.Diagnostics) {
-	diags.Notef(root.Get("metadata", "annotations", hookAnnotation).Pos, "helm-hook",
-		"%s is left out: it is a %s hook, which Helm would not run at an install or upgrade",
-		model.NewObject(root).ID, strings.Join(h, ","))
+	at := root.Get("metadata", "annotations", hookAnnotation).Pos
+	id := model.NewObject(root).ID
+	if i := h.unknown(); i >= 0 {
+		d := diags.Notef(at, "helm-hook", "%s is left out, as by Helm, which knows no hook %q", id, h[i])
+		if meant := words.Nearest(h[i], knownEvents); meant != "" && h[i] != "crd-install" {
+			d.Severity = model.Warning
+			d.Hintf("did you mean %q?", meant)
+		}
+	} else if h.runsAt(removalEvents) {
+		diags.Notef(at, "helm-hook", "%s is left out: it is a %s hook, which Helm would not run at an install or upgrade", id, strings.Join(h, ","))
+	}
 }
 
 // lasting ranks objects that share a name, by which of them a cluster has in the end.

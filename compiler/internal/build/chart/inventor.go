@@ -34,6 +34,16 @@ var (
 	word      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`) })
 )
 
+// likelyKeys guesses the keys of the values that set the fields of an object.
+func (v Inventor) likelyKeys(root *model.Value, fields []model.MadeUp) (keys []string) {
+	for _, field := range fields {
+		if key := v.likelyKey(posOf(field, root), field.Path); key != "" && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
 // likelyKey guesses the key of the values that sets a field, or returns "". That is the one
 // which the field's line gives a default, or else the one whose name is most like the field's.
 func (v Inventor) likelyKey(at model.Pos, field []string) string {
@@ -81,6 +91,9 @@ func wordsOf(name string) []string {
 	words := word().FindAllString(name, -1)
 	for i := range words {
 		words[i] = strings.ToLower(words[i])
+		if words[i] == "crt" { // a Secret has tls.crt where values have tls.cert
+			words[i] = "cert"
+		}
 	}
 	return words
 }

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,6 +20,7 @@ import (
 // A Release is what a chart is rendered with, on whichever cluster.
 type Release struct {
 	Pos             model.Pos // where a fault is reported that is in none of the chart's files
+	NamePos         model.Pos // of its name, if that is written
 	Name, Namespace string
 	Values          []*model.Value // maps; later ones win
 	SkipCRDs        bool           // leave out its folders crds
@@ -50,7 +52,7 @@ type Rendered struct {
 // Render returns the objects of a release on a cluster. After an error there are none.
 func (c *Chart) Render(ctx context.Context, release Release, cluster Capabilities, take Take, diags *model.Diagnostics) Rendered {
 	if err := chartutil.ValidateReleaseName(release.Name); err != nil {
-		diags.Errorf(release.Pos, "helm", "%q cannot name a release", release.Name).
+		diags.Errorf(cmp.Or(release.NamePos, release.Pos), "helm", "%q cannot name a release", release.Name).
 			Hintf("give it a releaseName of at most 53 lower-case letters, digits, dashes and dots")
 		return Rendered{}
 	}

@@ -140,17 +140,13 @@ func (c comparison) report(root *model.Value, fields []model.MadeUp, diags *mode
 	if slices.ContainsFunc(fields, isIdentity) {
 		subject = "a " + id.Kind
 	}
-	at := root.Pos
-	if sample := fields[0].Samples[0]; sample != nil {
-		at = cmp.Or(sample.Pos, at)
-	}
 	inventor := c.inventorOf(root)
-	d := diags.Errorf(at, "unstable-chart", "the chart makes up %s of %s, so it would change by itself", words.Some(names), subject).
+	d := diags.Errorf(posOf(fields[0], root), "unstable-chart", "the chart makes up %s of %s, so it would change by itself", words.Some(names), subject).
 		See(inventor.pos, "the chart is named here")
 	d.Field = names[0]
 	d.Hint = "set it in the chart's values"
-	if key := inventor.likelyKey(at, fields[0].Path); key != "" {
-		d.Hint += ", probably as " + key
+	if keys := inventor.likelyKeys(root, fields); len(keys) > 0 {
+		d.Hint += ", probably as " + words.Some(keys)
 	}
 	switch {
 	case !slices.ContainsFunc(fields, func(field model.MadeUp) bool { return !canKeep(field) }):
@@ -158,6 +154,14 @@ func (c comparison) report(root *model.Value, fields []model.MadeUp, diags *mode
 	case c.keep:
 		d.Hint += ";\n`generated: keep` cannot keep a name, a key or a salted hash"
 	}
+}
+
+// posOf returns where a field is written, or else its object.
+func posOf(field model.MadeUp, root *model.Value) model.Pos {
+	if sample := field.Samples[0]; sample != nil {
+		return cmp.Or(sample.Pos, root.Pos)
+	}
+	return root.Pos
 }
 
 func (c comparison) reportShape(diags *model.Diagnostics) {

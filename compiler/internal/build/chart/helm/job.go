@@ -60,10 +60,23 @@ type Result struct {
 	Failure string // Helm's error; if there is one, there are no outputs
 	// FailedAt is the place in a template at which it failed, if it did in one.
 	FailedAt *Place
+	// Violations are what it failed for, if that is its schemas.
+	Violations []Violation
 
 	MakesUp bool     // a template made up a value, which need not show in its output
 	Missed  []string // the API versions that templates asked for in vain, sorted
 	Lookups []Lookup
+}
+
+// A Violation is a value that a schema refuses, or a fault of the schema itself.
+type Violation struct {
+	Schema   int    // its index in Chart.Files
+	Chart    string // whose schema that is
+	InSchema bool
+	// Scope is the keys under which that chart's values stand. Path leads on from there to
+	// the value, or from the top of the schema to its fault.
+	Scope, Path []string
+	Message     string
 }
 
 // An Output is what one template, or one file of CRDs, gave.

@@ -64,6 +64,9 @@ func (l *loaded) render(job *Job, parseOnce bool, result *Result) error {
 	if err != nil {
 		return err
 	}
+	if result.Violations = l.validate(top, nil, dot["Values"].(common.Values)); result.Violations != nil {
+		return errors.New("the values do not meet the schema")
+	}
 	templates := l.templates(top)
 	var rendered map[string]string
 	if parseOnce {
@@ -104,7 +107,7 @@ func (l *loaded) dot(top *chart.Chart, values map[string]any, job *Job, served [
 		return nil, err
 	}
 	dot["Capabilities"] = newCapabilities(job.KubeVersion, served)
-	return dot, l.validate(top, dot["Values"].(common.Values))
+	return dot, nil
 }
 
 func merged(layers []Values) (map[string]any, error) {
