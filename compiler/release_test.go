@@ -217,7 +217,7 @@ func TestAReleaseWaitsForAClusterThatWentDownWithIt(t *testing.T) {
 }
 
 func TestARollingUpdateGoesOnInAnOutage(t *testing.T) {
-	f := rolling(t, 5, "maxUnavailable: 2").sync().outageOf("c1", "c2").edit("apps", "web:v1", "web:v2")
+	f := rolling(t, 5, "").sync().outageOf("c1", "c2").edit("apps", "web:v1", "web:v2")
 	f.render().render().has(webID, version, "c1=v1 c2=v1 c3=v2 c4=v1 c5=v1")
 	pace, waitsFor := f.plan.Placements[0].Bindings[0].Pace, f.hold().WaitsFor
 	if !strings.Contains(pace, "1 cluster at a time") || strings.Contains(waitsFor, "c1") {
@@ -231,8 +231,8 @@ func TestARollingUpdateGoesOnInAnOutage(t *testing.T) {
 	f.edit("clusters", " ready: false,", "").settled().has(webID, version, "c1=v2 c2=v2 c3=v2 c4=v2 c5=v2")
 }
 
-func TestAnOutageIsNoWayRoundABudgetOfNothing(t *testing.T) {
-	f := rolling(t, 3, "maxUnavailable: 0").sync().outageOf("c1").edit("apps", "web:v1", "web:v2")
+func TestAnOutageIsNoWayRoundAWrittenBudget(t *testing.T) {
+	f := rolling(t, 3, "maxUnavailable: 1").sync().outageOf("c1").edit("apps", "web:v1", "web:v2")
 	f.render().has(webID, version, "c1=v1 c2=v1 c3=v1")
 }
 

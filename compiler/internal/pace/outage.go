@@ -19,16 +19,18 @@ func (s *step) findAbsent(changing, holding model.ClusterSet) model.ClusterSet {
 	return down.Intersect(changing.Union(s.Previous.Absent))
 }
 
-// moveInOutage returns the one cluster that moves when absent ones have used up the budget,
-// provided that all others are ready. Otherwise no fix could be rolled out during an outage.
+// moveInOutage returns the one cluster that moves when absent ones have used up the default
+// budget, provided that all others are ready. Otherwise no fix could be rolled out during an
+// outage. A written budget says how many may be down, whatever took them down.
 func (s *step) moveInOutage(changing, holding, absent model.ClusterSet, now census) model.ClusterSet {
 	troubled := holding.Minus(now.ready).Union(s.downClusters(holding)).Minus(absent)
-	if len(absent) == 0 || len(troubled) > 0 {
+	isWritten := s.Strategy.Rolling.Pos.File != nil
+	if len(absent) == 0 || len(troubled) > 0 || isWritten {
 		return nil
 	}
 	next := changing.Intersect(s.Targets).Intersect(holding).Minus(absent)
 	if observed := next.Filter(isObserved); len(observed) > 0 {
 		next = observed
 	}
-	return first(next, min(1, s.mayBeDown()))
+	return first(next, 1)
 }
