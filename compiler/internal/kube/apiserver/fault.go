@@ -29,8 +29,11 @@ func (f *Fault) qualify(kind groupKind) {
 	if ofPods && kind == (groupKind{"apps", "StatefulSet"}) {
 		f.Releases.From = 34 // earlier releases take the set, and refuse its pods
 	}
-	basic := f.Field == "spec.selector" || strings.HasSuffix(f.Field, ".containers") || strings.HasSuffix(f.Field, "].image")
-	if basic && f.Code == "missing-field" {
+	switch {
+	case f.Code != "missing-field":
+	case strings.HasSuffix(f.Field, "].image"):
+		f.Hint = "if this is a patch, check the container's name, and that a kustomization lists it under patches"
+	case f.Field == "spec.selector" || strings.HasSuffix(f.Field, ".containers"):
 		f.Hint = "if this file is a patch, list it under patches in a kustomization, or under exclude in fleetc.yaml"
 	}
 }
