@@ -40,7 +40,7 @@ func Overlays(ctx context.Context, dir string, opts source.Options) *Import {
 	const comment = "# A cluster for each name that the overlays have. Rename them, and add the rest.\n"
 	im.add(configFile, encode("", settings))
 	im.add(inventoryFile, encode(comment, inventory{newHeader("Inventory"), fleet}))
-	im.today = overlaysToday(repo, fleet, apps)
+	im.today = overlaysToday(repo, apps)
 	im.steps = slices.Concat(
 		[]string{"Make " + inventoryFile + " list your real clusters."},
 		s.guesses(fleet, apps),

@@ -278,7 +278,7 @@ func (s *survey) reportLeftOut(fleet []listedCluster, apps []*overlayApp, diags 
 }
 
 // overlaysToday builds the overlay of each app and cluster on its own.
-func overlaysToday(repo *repository, fleet []listedCluster, apps []*overlayApp) today {
+func overlaysToday(repo *repository, apps []*overlayApp) today {
 	t := today{name: "what kustomize builds", normal: withoutFluxLabels}
 	var dirs []string
 	for _, app := range apps {

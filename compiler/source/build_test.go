@@ -21,7 +21,7 @@ func TestBuiltValuesPointAtTheirSource(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, _ := readCase(archive)
+	files := readCase(archive)
 	t.Chdir(files.write(t, t.TempDir()))
 	got := map[string]string{}
 	for _, doc := range Load(t.Context(), ".", Options{}).Documents {

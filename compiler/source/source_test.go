@@ -92,9 +92,9 @@ func outline(s *model.Sources) (lines []string) {
 }
 
 // readCase returns the files of an archive, whose last one is what is wanted.
-// Its comment may have the lines "link NAME TARGET" and "helm".
-func readCase(archive *txtar.Archive) (files tree, opts Options) {
-	files = tree{}
+// Its comment may have lines "link NAME TARGET".
+func readCase(archive *txtar.Archive) tree {
+	files := tree{}
 	for _, f := range archive.Files[:len(archive.Files)-1] {
 		files[f.Name] = string(f.Data)
 	}
@@ -103,7 +103,7 @@ func readCase(archive *txtar.Archive) (files tree, opts Options) {
 			files[words[1]] = "-> " + words[2]
 		}
 	}
-	return files, opts
+	return files
 }
 
 // tripwire returns a local address that fails the test if anything connects to
@@ -139,12 +139,12 @@ func TestLoad(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			files, opts := readCase(archive)
+			files := readCase(archive)
 			host := tripwire(t)
 			for name, text := range files {
 				files[name] = strings.ReplaceAll(text, "HOST", host)
 			}
-			load := func() string { return strings.ReplaceAll(describe(Load(t.Context(), ".", opts)), host, "HOST") }
+			load := func() string { return strings.ReplaceAll(describe(Load(t.Context(), ".", Options{})), host, "HOST") }
 			t.Chdir(files.write(t, t.TempDir()))
 			got := load()
 			want := &archive.Files[len(archive.Files)-1]

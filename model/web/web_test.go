@@ -57,7 +57,7 @@ func TestPlainHTTPIsForLoopbackOrOnRequest(t *testing.T) {
 func TestStalledRequestEnds(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if request.URL.Path == "/body" {
-			io.WriteString(w, "{")
+			_, _ = io.WriteString(w, "{")
 			http.NewResponseController(w).Flush()
 		}
 		<-request.Context().Done()

@@ -103,7 +103,7 @@ func (b *Builder) describe(t *testing.T, target Target) string {
 	var diags model.Diagnostics
 	var lines []string
 	for _, doc := range b.documents(t, target, &diags) {
-		lines = append(lines, model.NewObject(doc.Root).ID.String())
+		lines = append(lines, model.NewObject(doc.Root).String())
 	}
 	for _, d := range diags {
 		lines = append(lines, d.Message)

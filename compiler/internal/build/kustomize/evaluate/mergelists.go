@@ -16,10 +16,10 @@ func (m merger) list(dest, patch *model.Value, s schema) *model.Value {
 		if dest.Absent() || slices.ContainsFunc(changes, hasDirective) {
 			decline(patch.Pos, "a list in a patch has an unusual $patch")
 		}
-		if word == "delete" {
+		switch word {
+		case "delete":
 			return nil
-		}
-		if word == "replace" {
+		case "replace":
 			dest = nil
 		}
 	}
