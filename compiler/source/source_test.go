@@ -140,11 +140,12 @@ func TestLoad(t *testing.T) {
 				t.Fatal(err)
 			}
 			files := readCase(archive)
+			var opts Options
 			host := tripwire(t)
 			for name, text := range files {
 				files[name] = strings.ReplaceAll(text, "HOST", host)
 			}
-			load := func() string { return strings.ReplaceAll(describe(Load(t.Context(), ".", Options{})), host, "HOST") }
+			load := func() string { return strings.ReplaceAll(describe(Load(t.Context(), ".", opts)), host, "HOST") }
 			t.Chdir(files.write(t, t.TempDir()))
 			got := load()
 			want := &archive.Files[len(archive.Files)-1]
