@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-const repositoryURL = "--url=git@example.com:org/fleet.git", "--secret=deploy-key"
+const repositoryURL = "--url=https://example.com/org/fleet.git"
 
 // objects returns the documents of a YAML stream by kind, namespace and name.
 func (w workspace) objects(stream string) map[string]*unstructured.Unstructured {
