@@ -18,7 +18,9 @@ const (
 const (
 	KustomizationFile = "kustomization.yaml" // lists the units; each of those has one too
 	FluxDir           = "_flux"              // Flux's root, with a Kustomization for each unit
-	ArgoCDFile        = "argocd.json"        // from which Argo CD makes an Application for each unit
+	// ArgoCDFile lists the same units for Argo CD. It lies with Flux's files, so that one
+	// folder has all that is neither an object of the cluster nor a kustomization.
+	ArgoCDFile = FluxDir + "/argocd.json"
 )
 
 // A Tree is fleetc's output, addressed by content as git would: equal folders

@@ -112,7 +112,7 @@ func Write(w io.Writer, opts Options) error {
 		branchErr = errors.New("the branch's name has {{ in it, which Argo CD would take for a template")
 	}
 	text := gitops.Fill(gitGenerator, opts.URL, opts.Branch, clusters+"/*/"+model.ArgoCDFile)
-	return write(w, opts, generator{text, ".path.basename"}, errors.Join(urlErr, branchErr, pathErr))
+	return write(w, opts, generator{text, "(base (dir .path.path))"}, errors.Join(urlErr, branchErr, pathErr))
 }
 
 // WriteList is [Write] for a registry without git. The ApplicationSet lists the units
@@ -180,7 +180,7 @@ func write(w io.Writer, opts Options, g generator, generatorErr error) error {
 	project = fmt.Sprintf(`{{dig "project" %q .spec}}`, project)
 	cluster := "{{" + g.cluster + "}}"
 	if opts.OCI == "" {
-		text += generatePaths + gitops.Fill(templateSpec, project, opts.URL, opts.Branch, "{{.path.path}}/{{.unit}}", cluster)
+		text += generatePaths + gitops.Fill(templateSpec, project, opts.URL, opts.Branch, "{{dir .path.path}}/{{.unit}}", cluster)
 	} else {
 		inArtifact := model.ClustersDir + "/" + cluster + "/{{.unit}}"
 		text += gitops.Fill(templateSpec, project, "oci://"+opts.OCI+"/"+cluster, registry.Tag, inArtifact, cluster)

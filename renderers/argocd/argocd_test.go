@@ -31,12 +31,12 @@ func TestTemplates(t *testing.T) {
 	parsed := template.Must(template.New("").Funcs(sprig.TxtFuncMap()).Option("missingkey=error").Parse(all))
 
 	for parameters, want := range map[string]string{
-		`{path: {basename: paris}, unit: web, spec: {}}`: `fleet-units-paris.web shop {"spec":{}}`,
+		`{path: {path: clusters/paris/_flux}, unit: web, spec: {}}`: `fleet-units-paris.web shop {"spec":{}}`,
 
-		`{path: {basename: paris}, unit: db, spec: {project: data, syncPolicy: {automated: null}}}`: `fleet-units-paris.db data ` +
+		`{path: {path: clusters/paris/_flux}, unit: db, spec: {project: data, syncPolicy: {automated: null}}}`: `fleet-units-paris.db data ` +
 			`{"spec":{"project":"data","syncPolicy":{"automated":null}}}`,
 
-		`{path: {basename: production-eu-west-1-payments-primary-one}, unit: cert-manager, spec: {}}`: `` +
+		`{path: {path: clusters/production-eu-west-1-payments-primary-one/_flux}, unit: cert-manager, spec: {}}`: `` +
 			`fleet-units-production-eu-west-1-payments-primary-one-aa2592ea shop {"spec":{}}`,
 	} {
 		var values map[string]any

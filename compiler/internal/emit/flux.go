@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"path"
 	"sync"
 
 	"github.com/fleetc/fleetc/compiler/internal/value/yaml"
@@ -87,6 +88,7 @@ func (s fluxSpec) text() string {
 func (l *laidUnits) fluxRoot(present []*laidUnit, c *model.Cluster, folder string) *model.Dir {
 	pin := model.Entry{Name: pinFile, Blob: model.NewBlob(fmt.Appendf(nil, clusterPin, folder))}
 	if len(present) == 0 {
+		// Argo CD gets no list, since of an empty one it may make one Application without parameters.
 		return model.NewDir([]model.Entry{pin, {Name: model.KustomizationFile, Blob: emptyRoot}})
 	}
 	root := agent.FluxRoot(agent.Fleet, folder)
@@ -100,7 +102,9 @@ func (l *laidUnits) fluxRoot(present []*laidUnit, c *model.Cluster, folder strin
 		}
 		return text
 	})
+	forArgoCD := model.RemadeBlob(func(text []byte) []byte { return l.appendArgoCDList(text, c) })
 	return model.NewDir([]model.Entry{
+		{Name: path.Base(model.ArgoCDFile), Blob: forArgoCD},
 		pin,
 		{Name: model.KustomizationFile, Blob: rootKustomization},
 		{Name: namesFile, Blob: nameReferences},

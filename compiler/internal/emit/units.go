@@ -132,7 +132,7 @@ func within(o *model.Output, clusters model.ClusterSet) *model.Output {
 // the given name.
 func (l *laidUnits) folder(c *model.Cluster, name string) *model.Dir {
 	present := slices.DeleteFunc(slices.Clone(l.all), func(u *laidUnit) bool { return u.folders[c.Index] == nil })
-	entries := make([]model.Entry, 0, len(present)+3)
+	entries := make([]model.Entry, 0, len(present)+2)
 	for _, u := range present {
 		entries = append(entries, model.Entry{Name: u.name, Dir: u.folders[c.Index]})
 	}
@@ -143,11 +143,6 @@ func (l *laidUnits) folder(c *model.Cluster, name string) *model.Dir {
 	}
 	add(model.Entry{Name: model.KustomizationFile, Blob: l.listing(present, c)})
 	add(model.Entry{Name: model.FluxDir, Dir: l.fluxRoot(present, c, name)})
-	// Of an empty list, Argo CD may make one Application without parameters.
-	if len(present) > 0 {
-		list := model.RemadeBlob(func(text []byte) []byte { return l.appendArgoCDList(text, c) })
-		add(model.Entry{Name: model.ArgoCDFile, Blob: list})
-	}
 	return model.NewDir(entries)
 }
 
