@@ -123,7 +123,9 @@ func within(o *model.Output, clusters model.ClusterSet) *model.Output {
 	part := &model.Output{ID: o.ID, Path: o.Path, Clusters: clusters}
 	for _, v := range o.Variants {
 		v.Clusters = v.Clusters.Intersect(clusters)
-		part.Variants = append(part.Variants, v)
+		if len(v.Clusters) > 0 {
+			part.Variants = append(part.Variants, v)
+		}
 	}
 	return part
 }

@@ -46,9 +46,12 @@ func (s *step) restrict(off func(model.ID) model.ClusterSet) {
 }
 
 func without(o model.Output, clusters model.ClusterSet) model.Output {
+	if len(clusters) == 0 {
+		return o
+	}
 	variants := o.Variants
 	o.Clusters = o.Clusters.Minus(clusters)
-	o.Variants = nil
+	o.Variants = make([]model.Variant, 0, len(variants))
 	for _, v := range variants {
 		v.Clusters = v.Clusters.Minus(clusters)
 		if len(v.Clusters) > 0 {

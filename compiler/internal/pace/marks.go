@@ -178,5 +178,5 @@ func edit(in *read.Inputs, o *model.Output, clusters model.ClusterSet, change re
 		}
 		edited = append(edited, v)
 	}
-	o.Variants = append(without(*o, clusters).Variants, edited...)
+	o.Variants = slices.Concat(without(*o, clusters).Variants, edited)
 }
