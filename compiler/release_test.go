@@ -104,6 +104,20 @@ func TestAClusterThatJoinsGetsTheLastFinishedRelease(t *testing.T) {
 	f.edit("clusters", "p4"+inProd, "p4").fails("invalid-run").says("no stage matches cluster p4")
 }
 
+func TestAClusterThatJoinsGoesByThoseLikeIt(t *testing.T) {
+	member := func(name, ring, site string) string {
+		return name + ", labels: {ring: " + ring + ", site: " + site + "}"
+	}
+	members := []string{member("a", "canary", "eu"), member("p1", "prod", "eu"), member("p2", "prod", "us")}
+	f := newApps(t, shopApp, "{name: web, path: web, substitute: true, stages: rings}").set("web/all.yaml", release("v1-${site}"))
+	inventory := func(members ...string) { f.set("clusters.yaml", newFleet(t, members...).files["clusters"], rings) }
+	inventory(members...)
+	f.render().sync().set("web/all.yaml", release("v2-${site}")).render()
+
+	inventory(append(members, member("p3", "prod", "us"), member("p4", "prod", "asia"))...)
+	f.render().has(webID, version, "a=v2-eu p1=v1-eu p2=v1-us p3=v1-us")
+}
+
 func TestAReleaseCanBeFinished(t *testing.T) {
 	f := releasing(t).render(atOnce).has(webID, version, "a=v2 p1=v1 p2=v1")
 	f.render(func(o *compiler.Options) { o.Finish = []string{"shop"} }).render().has(webID, version, "a=v2 p1=v2 p2=v2")

@@ -13,7 +13,7 @@ import (
 // rewind returns what the last finished release would have given a cluster that joins, or
 // nil if that cannot be told. The sources of that release are gone, so it takes the cluster's
 // objects of today, and undoes what the new release changes for the others of its stage.
-// Those must all agree, or a cluster could get what was meant for another.
+// Those that are like it must all agree, or a cluster could get what was meant for another.
 func (s *step) rewind(c *model.Cluster, record *lock.Run, stage model.ClusterSet) (deliveries []*model.Delivery) {
 	var released model.ClusterSet
 	for _, files := range record.Released {
@@ -58,16 +58,25 @@ func (s *step) rewindObject(
 		}
 		return nil
 	}
-	for i, peer := range peers {
+	var fitting int
+	for _, peer := range peers {
 		var before *model.Value
 		if at := slices.IndexFunc(released, func(f lock.File) bool { return f.Clusters.Has(peer) }); at >= 0 {
 			before = s.in.Previous.Root(s.storedFile(released[at].Blob))
 		}
 		undone, fits := undo(today(c), before, today(peer))
-		if !fits || (i > 0 && !same(undone, root)) {
+		if !fits {
+			continue // it differs from c where the release changes it, as by its region
+		}
+		if fitting > 0 && !same(undone, root) {
 			return nil, false
 		}
 		root = undone
+		fitting++
+	}
+	// Peers that the release leaves alone fit any cluster, and so cannot speak for the others.
+	if fitting < len(peers) && (fitting == 0 || same(root, today(c))) {
+		return nil, false
 	}
 	// SOPS signs a document as a whole, so one that is put together would not decrypt.
 	isSigned := root.Get("sops") != nil && !same(root, today(c))
