@@ -28,9 +28,10 @@ lint: $(TOOLS)
 test: $(TOOLS)
 	$(WITH_TOOLS) go test ./...
 
-# The race detector needs a C compiler. fleetc itself does not.
+# The race detector needs a C compiler. fleetc itself does not. By default it would
+# sleep for a second at the end of each of the many runs of fleetc.
 race: $(TOOLS)
-	$(WITH_TOOLS) CGO_ENABLED=1 go test -race -timeout 30m ./...
+	$(WITH_TOOLS) CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -timeout 30m ./...
 
 # Flux's controllers, flux, kustomize, kubectl, API servers and a registry, on loopback.
 e2e: $(TOOLS) $(FLUX)

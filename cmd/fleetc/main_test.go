@@ -2,11 +2,14 @@ package main
 
 import (
 	"flag"
+	"fmt"
 	"io"
 	"log"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -28,15 +31,25 @@ func TestCommands(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join(root, "golden", "commands"), UpdateScripts: *update, RequireExplicitExec: true, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, "ROOT="+root, "HOME="+env.WorkDir, "FLEETC_CACHE="+t.TempDir(),
+			env.Vars = append(env.Vars, "ROOT="+root, "HOME="+env.WorkDir, "FLEETC_CACHE="+t.TempDir(), "GORACE="+os.Getenv("GORACE"),
 				"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir),
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 			return nil
 		},
+		Condition: holds,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"fixture": copyFixture, "replace": replaceText, "exits": exitsWith, "registry": startRegistry,
 		},
 	})
+}
+
+// holds knows the condition [race], which says that the race detector is on.
+func holds(condition string) (bool, error) {
+	if condition != "race" {
+		return false, fmt.Errorf("unknown condition %q", condition)
+	}
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}), nil
 }
 
 // copyFixture is `fixture NAME DIR`.

@@ -106,7 +106,7 @@ func init() {
 	}
 	time.Local = time.UTC
 	log.SetOutput(io.Discard) // Helm logs values, which may be secret
-	debug.SetGCPercent(200)   // a parsed chart is much to keep
+	debug.SetGCPercent(100)   // a parsed chart is much to keep
 	debug.SetMemoryLimit(maxMemory / 2)
 	go watchMemory()
 	process.Serve(new(shelf).answer)
