@@ -32,7 +32,8 @@ func BenchmarkProcess(b *testing.B) {
 			}
 			elapsed, built := runAll(b, ".", commands)
 			for c, want := range built {
-				if !slices.Equal(objects(b, run(b, sources, fleetc, "render", "--cluster", clusterName(c))), objects(b, want)) {
+				_, got := runAll(b, sources, [][]string{{fleetc, "render", "--cluster", clusterName(c)}})
+				if !slices.Equal(objects(b, got[0]), objects(b, want)) {
 					b.Fatalf("fleetc and kustomize disagree on %s", clusterName(c))
 				}
 			}
