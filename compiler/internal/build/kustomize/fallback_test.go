@@ -30,6 +30,12 @@ func TestWhatFallsBack(t *testing.T) {
 		{"metadata of the build", "buildMetadata: [managedByLabel]", "top/kustomization.yaml:2:1: it has buildMetadata"},
 		{"a key that loses its quotes", "commonLabels: {'80': a}", "top/kustomization.yaml:2:22: a key is not a plain string"},
 		{
+			"a number in place of a merge key",
+			patch("- {op: add, path: /note, value: <<}") +
+				"\n- {target: {name: web}, patch: 'apiVersion: apps/v1\n\n  kind: Deployment\n\n  metadata: {name: web}\n\n  note: 1'}",
+			"the result depends on whether the value that this replaces has quotes",
+		},
+		{
 			"a port without its protocol", patch(strings.Replace(deployment, ", protocol: TCP", "", 1)),
 			"top/web.yaml:9:17: two items of a list that is merged may have the same key",
 		},

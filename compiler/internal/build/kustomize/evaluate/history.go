@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -60,7 +61,7 @@ func (c *change) trails() []*trail {
 	for _, t := range trails {
 		t.follow(d.before, d.after)
 	}
-	d.compare(spot{old: d.before, now: d.after, patch: c.patch, pos: c.by.pos})
+	d.compare(spot{old: d.before, now: d.after, patch: c.patch, pos: cmp.Or(c.by.pos, c.after.Pos)})
 	return append(trails, d.found...)
 }
 

@@ -115,7 +115,7 @@ func (o *object) quoting(v *model.Value) model.Style {
 	switch {
 	case v.Type != model.String:
 		return 0
-	case v.Style&unsure != 0:
+	case v.Style&unsure != 0, v.Text == "<<": // the library prints that without quotes, even from JSON
 		return unsure
 	case quoted && (!o.throughJSON || needsQuotes(v.Text)):
 		return model.Quoted
